@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the test modules. Kbuild writes beside its sources, so it is given links to them.
+
+include ../lib/paths.mk
+
+OUT := $(OBJ_DIR)/modules
+SOURCES := Kbuild $(wildcard *.c *.h *.S *.lds)
+
+# O, CC and the like are meant for user code; Kbuild gives them other meanings.
+MAKEOVERRIDES :=
+unexport O CC CFLAGS LDFLAGS INSTALL_PATH
+KBUILD_ARGUMENTS := $(if $(ARCH),ARCH=$(ARCH)) $(if $(CROSS_COMPILE),CROSS_COMPILE=$(CROSS_COMPILE))
+
+install:
+	@mkdir -p $(OUT)
+	@find $(OUT) -xtype l -delete
+	@ln -sf $(abspath $(SOURCES)) $(OUT)/
+	@$(MAKE) -C $(KDIR) M=$(OUT) $(KBUILD_ARGUMENTS) modules
+	@rm -rf $(INSTALL_DIR)/modules
+	@mkdir -p $(INSTALL_DIR)/modules
+	@sed 's/\.k\?o$$/.ko/' $(OUT)/modules.order | \
+		(cd $(OUT) && xargs -r cp -p -t $(INSTALL_DIR)/modules)
+
+.PHONY: install
