@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# The recipes of the cached layers. Each NAME_get sets $NAME to its directory.
+
+host_arch=$(dpkg --print-architecture)
+
+# Compilers that run on the host, from the target's suite.
+toolchain_make() {
+	local suffix=-${triple//_/-}
+
+	[[ $deb_arch == "$host_arch" ]] && suffix=
+	# The C library comes from the guest's root, so leave out the compiler's own.
+	debian_resolve "$suite" "$host_arch" "gcc$suffix" "g++$suffix" |
+		grep -Ev '^(libc6-dev|linux-libc-dev)' | debian_unpack . "$suite" "$host_arch"
+	programs_relocate . "$layer"
+}
+
+toolchain_get() {
+	layer_get toolchain "toolchain-$suite-$deb_arch" toolchain_make
+}
+
+# tree/ is the guest's user space, and the sysroot of the compilers in bin/.
+root_make() {
+	local compiler
+
+	# shellcheck disable=SC2046 # One package a word.
+	debian_resolve "$suite" "$deb_arch" $(<"$parts/root.packages") |
+		debian_unpack tree "$suite" "$deb_arch"
+	ln -s mawk tree/usr/bin/awk
+	printf '%s\n' root:x:0:0::/root:/bin/bash nobody:x:65534:65534::/:/bin/false >tree/etc/passwd
+	printf '%s\n' root:x:0: nogroup:x:65534: >tree/etc/group
+	ln -s ../proc/self/mounts tree/etc/mtab
+
+	mkdir bin
+	for compiler in gcc g++; do
+		printf '#!/bin/bash\nexec %q --sysroot=%q "$@"\n' \
+			"$toolchain/usr/bin/$triple-$compiler" "$layer/tree" >"bin/$compiler"
+	done
+	printf '#!/bin/bash\nPKG_CONFIG_PATH= PKG_CONFIG_SYSROOT_DIR=%q PKG_CONFIG_LIBDIR=%q exec pkgconf "$@"\n' \
+		"$layer/tree" "$layer/tree/usr/lib/$triple/pkgconfig:$layer/tree/usr/share/pkgconfig" >bin/pkg-config
+	chmod +x bin/*
+}
+
+root_get() {
+	toolchain_get
+	layer_get root "root-$suite-$deb_arch" root_make "$toolchain" "$(<"$parts/root.packages")"
+}
+
+# The image, its modules and its headers come at once, so that they match.
+kernel_make() {
+	local packages release
+
+	packages=$(debian_resolve "$kernel_suite" "$deb_arch" "linux-image-$flavour" "linux-headers-$flavour")
+	grep -E '^linux-(image|binary|modules|base|headers)-[0-9]' <<<"$packages" |
+		debian_unpack tree "$kernel_suite" "$deb_arch"
+	debian_resolve "$kernel_suite" "$host_arch" "$(grep ^linux-kbuild <<<"$packages")" |
+		grep -Ev '^(build-essential|make|dpkg|perl|libperl|g\+\+|gcc|cpp|libstdc\+\+-.*-dev)' |
+		debian_unpack kbuild "$kernel_suite" "$host_arch"
+	programs_relocate kbuild "$layer/kbuild"
+	ln -sr kbuild/usr/lib/linux-kbuild-* tree/usr/lib/
+
+	release=$(ls tree/usr/lib/modules)
+	echo "$release" >release
+	ln -s "tree/usr/src/linux-headers-$release" kdir
+	ln -s "$(find tree/boot tree/usr/lib/modules -name 'vmlinu[xz]*' -type f -print -quit)" vmlinuz
+	sed -i "s| /usr/src/| $layer/tree/usr/src/|" kdir/Makefile
+	# BTF would take seconds for each module. Only make reads this file.
+	sed -i /^CONFIG_DEBUG_INFO_BTF_MODULES=/d kdir/include/config/auto.conf
+}
+
+kernel_get() {
+	layer_get kernel "kernel-$target" kernel_make
+}
+
+# root.img holds the root and the kernel's modules; initrd can mount it.
+disk_make() {
+	local release modules module
+
+	release=$(<"$kernel/release")
+	modules=tree/usr/lib/modules/$release
+	cp -al "$root/tree" tree
+	mkdir -p tree/usr/lib/modules
+	cp -al "$kernel/$modules" "$modules"
+	cp -L "$kernel/kdir/.config" "tree/boot/config-$release"
+	find tree/usr/include tree/usr/lib -depth \( -name '*.a' -o -name '*.h' \) -delete
+
+	# Indexing a stand-in now saves each run the time that depmod takes.
+	mkdir "$modules/extra"
+	"$root/bin/gcc" -c -xc /dev/null -o "$modules/extra/kprofx.ko"
+	depmod -b tree "$release"
+	rm "$modules/extra/kprofx.ko"
+
+	mkdir -p initramfs/{dev,sys,root,modules}
+	cp tree/usr/bin/busybox initramfs/
+	install -m 755 "$parts/initramfs-init" initramfs/init
+	modprobe -C /dev/null -d tree -S "$release" --show-depends -a \
+		"virtio_$bus" virtio_console virtio_blk crc32c ext4 2>/dev/null |
+		awk '$1 == "insmod" && !/crc32c-intel|crc32-vx/ && !seen[$2]++ { print $2 }' >needed || true
+	while read -r module; do
+		xz -dcf "$module" >"initramfs/modules/$(basename "$module" .xz)"
+		basename "$module" .xz >>initramfs/modules/order
+	done <needed
+	(cd initramfs && find . | cpio --quiet -o -H newc -R 0:0) >initrd
+
+	fakeroot mke2fs -q -t ext4 -O ^has_journal,^metadata_csum -d tree root.img 8G >/dev/null
+	rm -rf tree initramfs needed
+}
+
+disk_get() {
+	root_get
+	kernel_get
+	layer_get disk "disk-$target" disk_make "$root" "$kernel" "$(<"$parts/initramfs-init")"
+}
+
+debug_make() {
+	echo "linux-image-$(<"$kernel/release")-dbg" | debian_unpack . "$kernel_suite" "$deb_arch"
+}
+
+debug_get() {
+	kernel_get
+	layer_get debug "debug-$target" debug_make "$kernel"
+}
