@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the tools and the module into $(O). Kbuild describes the module itself.
+
+O ?= build
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+all: tools module
+
+# These install what is missing first, so they must not need the libraries yet.
+check demo:
+	@scripts/$@
+
+clean:
+	rm -rf $(O)
+
+.PHONY: all tools module check demo clean print-cflags
+
+ifneq ($(filter-out check demo clean,$(or $(MAKECMDGOALS),all)),)
+include user/flags.mk
+endif
+
+objects = $(patsubst %.c,$(O)/obj/%.o,$(1))
+
+CLI_SOURCES := $(wildcard user/cli/*.c)
+CLI_SHARED := $(filter-out user/cli/rec% user/cli/report%,$(CLI_SOURCES))
+LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard user/*/*.c))
+# Views register themselves, so nothing would pull them out of the archive.
+VIEW_SOURCES := $(wildcard user/view/*.c user/export/*.c)
+PROGRAMS := $(patsubst user/cli/%.c,$(O)/bin/kprofx-%,$(wildcard user/cli/rec.c user/cli/report.c))
+
+tools: $(O)/libkprofx.a $(PROGRAMS)
+
+$(O)/bin/kprofx-rec: $(call objects,$(wildcard user/cli/rec*.c))
+$(O)/bin/kprofx-report: $(call objects,$(wildcard user/cli/report*.c) $(VIEW_SOURCES))
+$(PROGRAMS): $(call objects,$(CLI_SHARED)) $(O)/libkprofx.a
+	@mkdir -p $(@D)
+	@echo "  LD      $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(O)/libkprofx.a $(KPROFX_LDLIBS)
+
+$(O)/libkprofx.a: $(call objects,$(LIB_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(O)/obj/%.o: %.c user/flags.mk VERSION
+	@mkdir -p $(@D)
+	@echo "  CC      $<"
+	@$(CC) $(KPROFX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(wildcard $(O)/obj/user/*/*.d)
+
+# Kbuild writes beside the sources, so it gets a tree of links to them.
+module:
+ifeq ($(wildcard $(KDIR)/Makefile),)
+	@echo "kprofx.ko is not built: no kernel headers in $(KDIR);" \
+		"install linux-headers-$$(uname -r) or set KDIR"
+else
+	@mkdir -p $(O)/module
+	@cp -rsf $(abspath Kbuild VERSION kmod uapi) $(O)/module
+	@$(MAKE) -C $(KDIR) M=$(abspath $(O)/module) O= modules
+	@cp $(O)/module/kprofx.ko $(O)/kprofx.ko
+endif
+
+print-cflags:
+	@echo $(KPROFX_CFLAGS)

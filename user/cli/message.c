@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/message.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+void message_print(const char *format, ...)
+{
+	AUTO_FREE char *text = NULL;
+	AUTO_BUFFER plain = {};
+	va_list args;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	text_escape(&plain, text);
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, (char *)plain.at);
+}
+
+int message_fail(struct error *error, int status)
+{
+	message_print("%s", error->message);
+	error_free(error);
+	return status;
+}
+
+struct error *message_bad_option(int returned, char *const argv[])
+{
+	const char letter[] = { '-', (char)optopt, '\0' };
+	const char *word = argv[optind - 1];
+
+	if (optopt > 0 && optopt < 0x80 && !text_has_prefix(word, "--"))
+		word = letter;
+	return error_new(EINVAL, "option '%s' %s; see %s --help", word,
+			 returned == ':' ? "needs a value" : "is not known",
+			 program_invocation_short_name);
+}
