@@ -47,6 +47,9 @@ $(SELECTED): tools
 
 modules:
 ifneq ($(wildcard $(KDIR)/Makefile),)
+ifneq ($(WHERE),guest)
+	@$(MAKE) --no-print-directory -C $(TOP) module O=$(BUILD) KDIR=$(KDIR)
+endif
 	@$(SUBMAKE) -C $@ KDIR=$(KDIR) install
 else
 	@echo "No kernel headers in $(KDIR): tests that need test modules will skip."

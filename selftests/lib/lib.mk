@@ -38,10 +38,10 @@ $(OUT):
 
 $(OUT)/%.o: %.c | $(OUT)
 	@echo "  CC      $(COLLECTION)/$<"
-	@$(CC) $(KPROFX_CFLAGS) -I$(TOP)/selftests -I$(TOP)/selftests/lib -MMD -MP -c -o $@ $<
+	@$(CC) $(KPROFX_CFLAGS) $(CFLAGS) -I$(TOP)/selftests -I$(TOP)/selftests/lib -MMD -MP -c -o $@ $<
 
 $(LINKED_PROGRAMS): $(OUT)/%: $(OUT)/%.o $(SHARED:%.c=$(OUT)/%.o) $(BUILD)/libkprofx.a
-	@$(CC) $(KPROFX_LDFLAGS) -o $@ $^ $(KPROFX_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(KPROFX_LDLIBS)
 
 $(HELPER_PROGRAMS): $(OUT)/%: %.c | $(OUT)
 	@echo "  CC      $(COLLECTION)/$<"
