@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Puts inputs in time order, names each sample by what was there at its time, and writes it. */
+#ifndef INGEST_INGEST_H
+#define INGEST_INGEST_H
+
+#include "arch/arch.h"
+#include "capture/writer.h"
+#include "ingest/input.h"
+#include "ingest/kernel_source.h"
+
+/* All that it points to must outlive the ingest. */
+struct ingest_options {
+	const struct arch *arch;
+	const char *kernel_release;
+	struct kernel_source *kernel;
+	bool live; /* the inputs are of this machine, now: its /proc speaks of the same tasks */
+	char *const *debug_dirs; /* ends with NULL */
+	char *const *command; /* the workload, whose arguments may name a .ko; ends with NULL */
+};
+
+struct ingest;
+
+/* Call it before starting threads: it forks the child that parses files. */
+struct error *ingest_create(const struct ingest_options *options, struct writer *writer,
+			    struct ingest **result);
+void ingest_destroy(struct ingest *ingest);
+DEFINE_CLEANUP(struct ingest *, ingest_destroy)
+
+/*
+ * Takes the inputs out of @batch. The caller vouches that nothing older than @watermark_ns is still
+ * to come: inputs before it are applied, and the rest wait. ~0 ends the stream.
+ */
+void ingest_batch(struct ingest *ingest, struct batch *batch, u64 watermark_ns);
+
+/* Samples that were taken, or due, and will not be in the capture. */
+u64 ingest_lost_samples(const struct ingest *ingest);
+
+#endif
