@@ -48,7 +48,7 @@ NEVER_NULL void *vec_splice_items(struct vec *vec, size_t item_size, size_t inde
 #define vec_last(v) (&(v)->at[(v)->len - 1])
 
 #define vec_for_each(item, v) \
-	for (typeof((v)->at) item = (v)->at; item && item < (v)->at + (v)->len; item++)
+	for (typeof(&*(v)->at) item = (v)->at; item && item < (v)->at + (v)->len; item++)
 
 #define vec_sort(v, compare)                                                 \
 	({                                                                   \
