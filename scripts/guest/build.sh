@@ -27,10 +27,8 @@ target_make() {
 build_module() {
 	local dir=$out/module sources source digest
 
-	mapfile -t sources < <(find Kbuild kmod uapi -type f \
-		\( -name '*.[chS]' -o -name '*.sh' -o -name '*.mk' -o -name 'Kbuild*' -o -name 'Makefile*' \) \
-		! -name '*.mod.c' | sort)
-	[[ -f Kbuild ]] || die "no Kbuild in $top"
+	mapfile -t sources < <(find Kbuild VERSION kmod uapi -type f \
+		! -name '.*' ! -name '*.o' ! -name '*.mod*' | sort)
 	digest=$(sha256sum "${sources[@]}")
 	[[ -f $out/kprofx.ko && -f $dir/digest && $(<"$dir/digest") == "$digest" ]] && return
 
@@ -46,9 +44,7 @@ build_module() {
 }
 
 build_tools() {
-	# LLVM is loaded at run time and its C headers suit every architecture.
-	target_make tools O="$out/tools" CC="$CC" AR="$AR" PKG_CONFIG="$PKG_CONFIG" WERROR=1 \
-		LLVM_INCLUDE="$(llvm-config --includedir)"
+	target_make tools O="$out/tools" CC="$CC" AR="$AR" PKG_CONFIG="$PKG_CONFIG" WERROR=1
 	cp -u "$out"/tools/bin/kprofx-* "$out/"
 }
 

@@ -102,12 +102,11 @@ links_make_relative() {
 programs_relocate() {
 	local program loader libraries
 
-	libraries=("$1"/usr/lib/*/libc.so.6)
-	libraries=("$2$(dirname "${libraries[0]#"$1"}")")
+	libraries=$2/$(cd "$1" && dirname usr/lib/*/libc.so.6)
 	find "$1/usr" -type f -executable ! -name '*.so*' | while read -r program; do
 		loader=$(patchelf --print-interpreter "$program" 2>/dev/null) || continue
 		[[ $loader == "$2"/* ]] && continue # A hard link to one that is done.
 		patchelf --set-interpreter "$2$loader" "$program"
-		patchelf --force-rpath --set-rpath "${libraries[0]}" "$program"
+		patchelf --force-rpath --set-rpath "$libraries" "$program"
 	done
 }

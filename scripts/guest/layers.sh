@@ -13,10 +13,16 @@ toolchain_make() {
 	debian_resolve "$suite" "$host_arch" "gcc$suffix" "g++$suffix" |
 		grep -Ev '^(libc6-dev|linux-libc-dev)' | debian_unpack . "$suite" "$host_arch"
 	programs_relocate . "$layer"
+	# A native compiler would take these from PATH, which has the host's.
+	mkdir -p "usr/$triple/bin"
+	ln -sf "../../bin/$triple-as" "usr/$triple/bin/as"
+	ln -sf "../../bin/$triple-ld" "usr/$triple/bin/ld"
 }
 
+# All other layers depend on this one, so its key covers the helpers they share.
 toolchain_get() {
-	layer_get toolchain "toolchain-$suite-$deb_arch" toolchain_make
+	layer_get toolchain "toolchain-$suite-$deb_arch" toolchain_make \
+		"$(declare -f debian_resolve debian_unpack links_make_relative programs_relocate)"
 }
 
 # tree/ is the guest's user space, and the sysroot of the compilers in bin/.
@@ -54,7 +60,6 @@ kernel_make() {
 	grep -E '^linux-(image|binary|modules|base|headers)-[0-9]' <<<"$packages" |
 		debian_unpack tree "$kernel_suite" "$deb_arch"
 	debian_resolve "$kernel_suite" "$host_arch" "$(grep ^linux-kbuild <<<"$packages")" |
-		grep -Ev '^(build-essential|make|dpkg|perl|libperl|g\+\+|gcc|cpp|libstdc\+\+-.*-dev)' |
 		debian_unpack kbuild "$kernel_suite" "$host_arch"
 	programs_relocate kbuild "$layer/kbuild"
 	ln -sr kbuild/usr/lib/linux-kbuild-* tree/usr/lib/
@@ -62,14 +67,17 @@ kernel_make() {
 	release=$(ls tree/usr/lib/modules)
 	echo "$release" >release
 	ln -s "tree/usr/src/linux-headers-$release" kdir
-	ln -s "$(find tree/boot tree/usr/lib/modules -name 'vmlinu[xz]*' -type f -print -quit)" vmlinuz
-	sed -i "s| /usr/src/| $layer/tree/usr/src/|" kdir/Makefile
+	ln -s "$(find tree -path tree/usr/src -prune -o -name 'vmlinu[xz]*' -type f -print -quit)" vmlinuz
+	sed -i -E "s|([ =])/usr/src/|\\1$layer/tree/usr/src/|" kdir/Makefile
+	printf 'override %s\n' "ARCH = $kernel_arch" "CROSS_COMPILE = $toolchain/usr/bin/$triple-" \
+		"PAHOLE = $layer/kbuild/usr/bin/pahole" >>kdir/.kernelvariables
 	# BTF would take seconds for each module. Only make reads this file.
 	sed -i /^CONFIG_DEBUG_INFO_BTF_MODULES=/d kdir/include/config/auto.conf
 }
 
 kernel_get() {
-	layer_get kernel "kernel-$target" kernel_make
+	toolchain_get
+	layer_get kernel "kernel-$target" kernel_make "$toolchain" "$kernel_suite" "$flavour"
 }
 
 # root.img holds the root and the kernel's modules; initrd can mount it.
@@ -93,9 +101,10 @@ disk_make() {
 	mkdir -p initramfs/{dev,sys,root,modules}
 	cp tree/usr/bin/busybox initramfs/
 	install -m 755 "$parts/initramfs-init" initramfs/init
-	modprobe -C /dev/null -d tree -S "$release" --show-depends -a \
-		"virtio_$bus" virtio_console virtio_blk crc32c ext4 2>/dev/null |
-		awk '$1 == "insmod" && !/crc32c-intel|crc32-vx/ && !seen[$2]++ { print $2 }' >needed || true
+	# Not every kernel has a module of each name.
+	modprobe -q -C /dev/null -d tree -S "$release" --show-depends -a \
+		"virtio_$bus" virtio_console virtio_blk crc32c_generic ext4 |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' >needed || true
 	while read -r module; do
 		xz -dcf "$module" >"initramfs/modules/$(basename "$module" .xz)"
 		basename "$module" .xz >>initramfs/modules/order

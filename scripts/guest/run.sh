@@ -6,7 +6,7 @@ STATUS_SILENCE=122
 STATUS_SPLAT=123
 STATUS_TIMEOUT=124
 
-SPLAT_PATTERN='WARNING: (CPU|at|possible|suspicious|inconsistent|.*, CPU#)|\[ cut here \]|BUG:|kernel BUG|Oops|'
+SPLAT_PATTERN='WARNING: (CPU|at|possible|suspicious|inconsistent|.*, CPU#)|\[ cut here \]|\<BUG:|kernel BUG|Oops|'
 SPLAT_PATTERN+='Internal error:|Kernel panic|soft lockup|hard LOCKUP|detected (expedited )?stall|blocked for more than'
 # Bad page, oops, warning and soft lockup: these show even on a muted console.
 SPLAT_TAINTS=$((1 << 5 | 1 << 7 | 1 << 9 | 1 << 14))
@@ -58,7 +58,6 @@ qemu_describe() {
 		-drive 'if=none,id=job,format=raw,readonly=on,file=job.tar'
 		-device "virtio-blk-$bus,drive=root,serial=root"
 		-device "virtio-blk-$bus,drive=job,serial=job"
-		-device "virtio-rng-$bus"
 		# Without ioeventfd a write has reached its file when the guest goes on.
 		-device "virtio-serial-$bus,ioeventfd=off,max_ports=5")
 	for port in stdout stderr files verdict; do
