@@ -13,12 +13,16 @@ struct arena_block {
 	u8 data[];
 };
 
+void out_of_memory(void)
+{
+	fputs("kprofx: out of memory; free some or raise the limit\n", stderr);
+	abort();
+}
+
 static void *checked(void *memory)
 {
-	if (!memory) {
-		fputs("kprofx: out of memory; free some or raise the limit\n", stderr);
-		abort();
-	}
+	if (!memory)
+		out_of_memory();
 	return memory;
 }
 

@@ -13,6 +13,8 @@
 
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+__attribute__((noreturn)) void out_of_memory(void);
+
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *old, size_t count, size_t size);
 NEVER_NULL void *xmemdup(const void *data, size_t size);

@@ -68,6 +68,11 @@ enum loss_reason {
 	LOSS_LAYOUT_GAP, /* times that module events overflowed */
 };
 
+static inline bool loss_counts_samples(enum loss_reason reason)
+{
+	return reason == LOSS_RING_FULL || reason == LOSS_TIMER_LATE;
+}
+
 #define CPU_NONE UINT32_MAX
 
 /* A running total: a later record with the same ID replaces it. */
@@ -163,6 +168,9 @@ struct mapping {
 	u64 size;
 	u64 since_ns;
 };
+
+/* The ID of a task outside the recorder's PID namespace. The idle task's is 0. */
+#define PID_NONE UINT32_MAX
 
 /* A task under one name in one address space. */
 struct thread {

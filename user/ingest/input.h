@@ -23,6 +23,9 @@ enum sample_input_flags {
 	SAMPLE_COMPAT = BIT(6), /* a 32-bit task */
 };
 
+/* In a kernel chain, not a frame: the next entry was interrupted, and is no return address. */
+#define CHAIN_INTERRUPTED (~0ULL)
+
 /* The first entry of each chain is an instruction's own address; the rest are return addresses. */
 struct sample_input {
 	u64 period;

@@ -11,12 +11,13 @@
 struct table_symbol {
 	u64 address;
 	u64 size; /* 0 if the symbol has none; sealing then works it out */
-	u64 limit; /* the end of its section, which it never runs past */
+	u64 limit; /* the end of its section, which it never runs past; 0 if not known */
 	const char *name;
 	const char *file;
 	u8 binding; /* STB_* */
 	u8 type; /* STT_*; STT_NOTYPE for labels in code and for kallsyms */
 	bool size_exact; /* set by sealing */
+	u32 outer; /* set by sealing: 1 + the index of a symbol that this one lies in, or 0 */
 	u32 id; /* free for the table's user */
 };
 
