@@ -129,3 +129,16 @@ debug_get() {
 	kernel_get
 	layer_get debug "debug-$target" debug_make "$kernel"
 }
+
+# Debian ships checkpatch only inside the kernel's source.
+checkpatch_make() {
+	debian_resolve "$kernel_suite" "$host_arch" linux-source | grep '^linux-source-' |
+		debian_unpack tree "$kernel_suite" "$host_arch"
+	tar -xf tree/usr/src/linux-source-*.tar.xz --strip-components=1 --no-same-owner --wildcards \
+		--no-wildcards-match-slash '*/scripts/'{checkpatch.pl,spelling.txt,const_structs.checkpatch}
+	rm -r tree
+}
+
+checkpatch_get() {
+	layer_get checkpatch "checkpatch-$kernel_suite" checkpatch_make
+}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2154
 # What each target is: a Debian kernel and the machine that QEMU gives it.
 
 # Name, suite of the kernel, kernel flavour.
