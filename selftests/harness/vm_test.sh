@@ -10,16 +10,16 @@ vm=$(<"$HERE/project")/scripts/vm
 [[ -x $vm ]] || ktap_skip_all "needs the source tree"
 command -v qemu-system-x86_64 >/dev/null || ktap_skip_all "needs QEMU: run scripts/deps"
 
-# guest [OPTION]... -- CMD...: leaves the run's results in stdout, stderr and $status.
+# guest [OPTION]... -- CMD...: leaves the run's results in stdout, stderr and $run_status.
 guest() {
-	status=0
-	"$vm" run "$TARGET" --no-build "$@" >stdout 2>stderr || status=$?
+	run_status=0
+	"$vm" run "$TARGET" --no-build "$@" >stdout 2>stderr || run_status=$?
 }
 
 # ends_with STATUS PATTERN: of the last run, and of what it showed on standard error.
 ends_with() {
 	cat stderr
-	equal "$1" "$status"
+	equal "$1" "$run_status"
 	grep -Eq -- "$2" stderr
 }
 
@@ -84,7 +84,7 @@ echo old >"$dir/sub/old"
 guest --dir "$dir" -- bash -c 'cat random; printf "%s\0" "$@" >/dev/stderr
 	cp random "copy of -it"; echo changed >sub/old; ln -s sub/old link
 	sleep infinity & exit 37' - "${odd[@]}"
-ktap_equal "the command's status is passed on, though it left a process" 37 "$status"
+ktap_equal "the command's status is passed on, though it left a process" 37 "$run_status"
 ktap_check "standard output is binary-clean" cmp random stdout
 ktap_check "odd arguments survive, and standard error holds nothing else" \
 	cmp <(printf '%s\0' "${odd[@]}") stderr
