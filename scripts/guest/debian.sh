@@ -100,13 +100,16 @@ links_make_relative() {
 # loader and libraries once it is at HOME. So one suite's compiler runs on
 # another suite's host with neither a chroot nor a namespace.
 programs_relocate() {
-	local program loader libraries
+	local loader program
 
-	libraries=$2/$(cd "$1" && dirname usr/lib/*/libc.so.6)
-	find "$1/usr" -type f -executable ! -name '*.so*' | while read -r program; do
-		loader=$(patchelf --print-interpreter "$program" 2>/dev/null) || continue
-		[[ $loader == "$2"/* ]] && continue # A hard link to one that is done.
-		patchelf --set-interpreter "$2$loader" "$program"
-		patchelf --force-rpath --set-rpath "$libraries" "$program"
+	loader=$2/$(cd "$1" && echo usr/lib/*-linux-*/ld-linux*.so.?)
+	find "$1/usr" -type f -executable ! -name '*.so*' | sort | while read -r program; do
+		cmp -s -n 4 "$program" <(printf '\177ELF') || continue
+		mv "$program" "$program.real"
+		cat >"$program" <<-EOF
+			#!/bin/sh
+			exec "$loader" --library-path "${loader%/*}" --argv0 "\$0" "$2${program#"$1"}.real" "\$@"
+		EOF
+		chmod +x "$program"
 	done
 }
