@@ -31,7 +31,8 @@ install: $(SELECTED) $(MODULES)
 	@mv $(INSTALL_DIR)/lib/run.sh $(INSTALL_DIR)/
 ifneq ($(WHERE),guest) # a guest has them on its PATH
 	@mkdir -p $(INSTALL_DIR)/bin
-	@cp -pu $(BUILD)/bin/* $$(ls $(BUILD)/kprofx.ko 2>/dev/null) $(INSTALL_DIR)/bin/
+	@find $(BUILD)/ -maxdepth 2 \( -path "$(BUILD)/bin/*" -o -path $(BUILD)/kprofx.ko \) \
+		-exec cp -pu -t $(INSTALL_DIR)/bin {} +
 endif
 	@cat /dev/null $(SELECTED:%=$(OBJ_DIR)/%/tests.list) >$(INSTALL_DIR)/targets.txt
 	@cut -d' ' -f1 $(INSTALL_DIR)/targets.txt >$(INSTALL_DIR)/kselftest-list.txt
@@ -43,14 +44,14 @@ tools:
 	@$(MAKE) --no-print-directory -C $(TOP) tools O=$(BUILD)
 
 $(SELECTED): tools
-	@$(SUBMAKE) -C $@ install
+	+@$(SUBMAKE) -C $@ install
 
 modules:
 ifneq ($(wildcard $(KDIR)/Makefile),)
 ifneq ($(WHERE),guest)
 	@$(MAKE) --no-print-directory -C $(TOP) module O=$(BUILD) KDIR=$(KDIR)
 endif
-	@$(SUBMAKE) -C $@ KDIR=$(KDIR) install
+	+@$(SUBMAKE) -C $@ KDIR=$(KDIR) install
 else
 	@echo "No kernel headers in $(KDIR): tests that need test modules will skip."
 endif

@@ -3,8 +3,9 @@
 
 include ../lib/paths.mk
 
-OUT := $(OBJ_DIR)/modules
-SOURCES := Kbuild $(wildcard *.c *.h *.S *.lds)
+TREE := $(OBJ_DIR)/modules
+OUT := $(TREE)/selftests/modules
+SOURCES := Kbuild $(wildcard *.c *.h *.S)
 
 # O, CC and the like are meant for user code; Kbuild gives them other meanings.
 MAKEOVERRIDES :=
@@ -14,11 +15,16 @@ KBUILD_ARGUMENTS := $(if $(ARCH),ARCH=$(ARCH)) $(if $(CROSS_COMPILE),CROSS_COMPI
 install:
 	@mkdir -p $(OUT)
 	@find $(OUT) -xtype l -delete
+	@ln -sfn $(TOP)/uapi $(TREE)/uapi
 	@ln -sf $(abspath $(SOURCES)) $(OUT)/
 	@$(MAKE) -C $(KDIR) M=$(OUT) $(KBUILD_ARGUMENTS) modules
 	@rm -rf $(INSTALL_DIR)/modules
 	@mkdir -p $(INSTALL_DIR)/modules
 	@sed 's/\.k\?o$$/.ko/' $(OUT)/modules.order | \
 		(cd $(OUT) && xargs -r cp -p -t $(INSTALL_DIR)/modules)
+	@$(CROSS_COMPILE)objcopy --change-section-address .text=0x1240 $(OUT)/kpx_two.ko \
+		$(INSTALL_DIR)/modules/kpx_two-shifted.ko
+	@$(CROSS_COMPILE)objcopy --strip-unneeded $(OUT)/kpx_one.ko \
+		$(INSTALL_DIR)/modules/kpx_one-stripped.ko
 
 .PHONY: install
