@@ -90,13 +90,13 @@ bool kpx_held(void);
 
 /* The loop of the spin called id, for C code. */
 #define KPX_LOOP(id)                                                          \
-	do {                                                                  \
+	({                                                                    \
 		asm volatile(ASM_DATA_LABEL(id) ASM_POLL("%0", ASM_LABEL(id)) \
 				     ASM_DATA_LABEL(id##_end)                 \
 			     :                                                \
 			     : ASM_POINTER(&kpx_remaining)                    \
 			     : "memory", "cc", ASM_SCRATCH);                  \
-	} while (0)
+	})
 
 /* The same for top-level assembly, followed by a return. */
 #define ASM_LOOP(id) \
