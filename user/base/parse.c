@@ -88,6 +88,17 @@ static int number_compare(const void *a, const void *b)
 	return COMPARE(*(const u32 *)a, *(const u32 *)b);
 }
 
+void number_list_sort(struct number_list *list)
+{
+	size_t kept = 0;
+
+	vec_sort(list, number_compare);
+	for (size_t i = 0; i < list->len; i++)
+		if (!kept || list->at[kept - 1] != list->at[i])
+			list->at[kept++] = list->at[i];
+	list->len = kept;
+}
+
 bool number_list_has(const struct number_list *list, u32 number)
 {
 	return list->len && bsearch(&number, list->at, list->len, sizeof(number), number_compare);
@@ -108,7 +119,6 @@ static bool take_number(const char **text, u64 *number)
 struct error *parse_number_list(const char *text, u32 highest, struct number_list *list)
 {
 	const char *at = text;
-	size_t kept = 0;
 
 	do {
 		u64 first = 0, last = 0;
@@ -129,10 +139,6 @@ struct error *parse_number_list(const char *text, u32 highest, struct number_lis
 		at = skip_space(at + (*at == ','));
 	} while (*at);
 
-	vec_sort(list, number_compare);
-	for (size_t i = 0; i < list->len; i++)
-		if (!kept || list->at[kept - 1] != list->at[i])
-			list->at[kept++] = list->at[i];
-	list->len = kept;
+	number_list_sort(list);
 	return NULL;
 }

@@ -23,6 +23,7 @@ struct error *parse_duration(const char *text, u64 *ns);
 /* "0,2-3": adds numbers up to @highest to @list, which stays sorted and free of repeats. */
 struct error *parse_number_list(const char *text, u32 highest, struct number_list *list);
 
+void number_list_sort(struct number_list *list); /* and drops repeats */
 bool number_list_has(const struct number_list *list, u32 number);
 
 #endif

@@ -45,6 +45,29 @@ void text_escape(struct buffer *out, const char *text)
 	out->len--;
 }
 
+static bool needs_quotes(const char *word)
+{
+	return !*word || strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
+}
+
+char *text_quote_command(char *const *words)
+{
+	struct buffer line = {};
+
+	for (char *const *word = words; *word; word++) {
+		bool quoted = needs_quotes(*word);
+
+		buffer_put(&line, " ", word != words);
+		buffer_put(&line, "'", quoted);
+		for (const char *letter = *word; *letter; letter++)
+			buffer_put(&line, *letter == '\'' ? "'\\''" : letter,
+				   *letter == '\'' ? 4 : 1);
+		buffer_put(&line, "'", quoted);
+	}
+	vec_push(&line, '\0');
+	return (char *)line.at;
+}
+
 bool text_has_prefix(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

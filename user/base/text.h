@@ -11,6 +11,9 @@
  */
 void text_escape(struct buffer *out, const char *text);
 
+/* The words, which end with NULL, as one would type them into a shell. To be freed. */
+char *text_quote_command(char *const *words);
+
 bool text_has_prefix(const char *text, const char *prefix);
 bool text_has_suffix(const char *text, const char *suffix);
 

@@ -120,6 +120,7 @@ enum object_kind {
 enum object_flags {
 	OBJECT_FOUND_LOADED = BIT(0), /* older than @since_ns, which is when it was first seen */
 	OBJECT_INIT_FAILED = BIT(1),
+	OBJECT_LOST_SIGHT = BIT(2), /* it may have stayed beyond @until_ns */
 };
 
 /* A later record with the same ID replaces it, as more becomes known. */

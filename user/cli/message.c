@@ -4,8 +4,33 @@
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/text.h"
+
+#define WIPE_REST_OF_LINE "\033[K"
+
+static bool progress_shown;
+
+void message_progress(const char *format, ...)
+{
+	AUTO_FREE char *text = NULL;
+	struct winsize terminal;
+	va_list args;
+
+	/* A job in the background has no claim to the terminal. */
+	if (tcgetpgrp(STDERR_FILENO) != getpgrp() || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal))
+		return;
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	if (strlen(text) >= terminal.ws_col)
+		return;
+	fprintf(stderr, "\0337" WIPE_REST_OF_LINE "\033[%zuG%s\0338",
+		terminal.ws_col - strlen(text), text);
+	progress_shown = true;
+}
 
 void message_print(const char *format, ...)
 {
@@ -17,7 +42,9 @@ void message_print(const char *format, ...)
 	text = xvasprintf(format, args);
 	va_end(args);
 	text_escape(&plain, text);
-	fprintf(stderr, "%s: %s\n", program_invocation_short_name, (char *)plain.at);
+	fprintf(stderr, "%s%s: %s\n", progress_shown ? WIPE_REST_OF_LINE : "",
+		program_invocation_short_name, (char *)plain.at);
+	progress_shown = false;
 }
 
 int message_fail(struct error *error, int status)

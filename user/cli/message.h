@@ -9,6 +9,12 @@
 
 PRINTF(1, 2) void message_print(const char *format, ...);
 
+/*
+ * Keeps one line up to date at the right edge of a terminal, out of the way of what a command is
+ * printing. The next message wipes it. Does nothing elsewhere.
+ */
+PRINTF(1, 2) void message_progress(const char *format, ...);
+
 /* Prints and frees @error, and returns @status for main() to return. */
 int message_fail(struct error *error, int status);
 

@@ -20,7 +20,6 @@ struct ingest_options {
 
 struct ingest;
 
-/* Call it before starting threads: it forks the child that parses files. */
 struct error *ingest_create(const struct ingest_options *options, struct writer *writer,
 			    struct ingest **result);
 void ingest_destroy(struct ingest *ingest);

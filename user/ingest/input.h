@@ -94,6 +94,7 @@ struct loss_input {
 enum input_kind {
 	INPUT_SAMPLE, /* sample_input */
 	INPUT_LOSS, /* loss_input */
+	INPUT_WARNING, /* a string */
 
 	INPUT_FORK, /* task_input */
 	INPUT_EXIT,
@@ -127,9 +128,9 @@ struct batch {
 	size_t len, room;
 };
 
-/* Returns the zeroed body, which is good until the next call. */
-static inline void *batch_add(struct batch *batch, enum input_kind kind, u64 time_ns,
-			      size_t body_size)
+/* Returns the body to fill in, which is good until the next call. */
+static inline void *batch_reserve(struct batch *batch, enum input_kind kind, u64 time_ns,
+				  size_t body_size)
 {
 	size_t size = ALIGN_UP(sizeof(struct input) + body_size, sizeof(u64)) / sizeof(u64);
 	struct input *input;
@@ -138,8 +139,19 @@ static inline void *batch_add(struct batch *batch, enum input_kind kind, u64 tim
 	input = (struct input *)(batch->at + batch->len);
 	batch->len += size;
 	*input = (struct input){ .time_ns = time_ns, .kind = kind, .size = size };
-	return memset(input->body, 0, (size - 2) * sizeof(u64));
+	return input->body;
 }
+
+/* The same with a zeroed body. */
+static inline void *batch_add(struct batch *batch, enum input_kind kind, u64 time_ns,
+			      size_t body_size)
+{
+	return memset(batch_reserve(batch, kind, time_ns, body_size), 0, body_size);
+}
+
+/* These have no time, and so apply at once. A loss of nothing is left out. */
+void batch_loss(struct batch *batch, struct loss_input loss);
+PRINTF(2, 3) void batch_warn(struct batch *batch, const char *format, ...);
 
 #define batch_for_each(input, batch)                                        \
 	for (const struct input *input = (const struct input *)(batch)->at; \

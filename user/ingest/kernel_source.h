@@ -36,6 +36,7 @@ struct kernel_source {
 	const struct kernel_source_ops *ops;
 	struct build_id build_id;
 	u64 text_start; /* _stext */
+	u64 text_size; /* at most; 0 if not known */
 };
 
 /* Those that return bool say whether there is an answer. Any but the first two may be NULL. */
@@ -49,7 +50,7 @@ struct kernel_source_ops {
 	void (*module_symbols)(struct kernel_source *source, u64 load, struct symbol_table *table);
 	bool (*module_code)(struct kernel_source *source, u64 load, u64 address, u64 size,
 			    struct buffer *code);
-	/* Every input up to @time_ns has been applied: loads that left by then may be forgotten. */
+	/* Every input before @time_ns has been applied: loads that left by then may be forgotten. */
 	void (*applied)(struct kernel_source *source, u64 time_ns);
 	/* Generated code that held @address at @time_ns, and is older than any INPUT_TEXT_ADD. */
 	bool (*generated_symbol)(struct kernel_source *source, u64 address, u64 time_ns,

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ingest/input.h"
+
+void batch_loss(struct batch *batch, struct loss_input loss)
+{
+	if (loss.count)
+		memcpy(batch_add(batch, INPUT_LOSS, 0, sizeof(loss)), &loss, sizeof(loss));
+}
+
+void batch_warn(struct batch *batch, const char *format, ...)
+{
+	AUTO_FREE char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	memcpy(batch_add(batch, INPUT_WARNING, 0, strlen(text) + 1), text, strlen(text) + 1);
+}
