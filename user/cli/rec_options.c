@@ -86,7 +86,7 @@ static struct error *frequency_parse(const char *text, u64 *frequency)
 			file_read_line("/proc/sys/kernel/perf_event_max_sample_rate");
 
 		TRY(parse_count(limit ?: text, frequency));
-		*frequency = min(*frequency, KPROFX_MAX_FREQUENCY);
+		*frequency = min(*frequency, (u64)KPROFX_MAX_FREQUENCY);
 		return NULL;
 	}
 	return parse_count(text, frequency) ?: within(*frequency, 1, KPROFX_MAX_FREQUENCY, " Hz");
@@ -122,7 +122,7 @@ static struct error *call_graph_parse(const char *text, struct sampling *samplin
 	TRY(parse_size(size_text + 1, 1, &size));
 	/* People bring perf's largest, 65528, with them. */
 	TRY(within(size, 64, 64 << 10, " bytes"));
-	sampling->stack_copy_size = ALIGN_UP(min(size, KPROFX_MAX_STACK_SIZE), sizeof(u64));
+	sampling->stack_copy_size = ALIGN_UP(min(size, (u64)KPROFX_MAX_STACK_SIZE), sizeof(u64));
 	return NULL;
 }
 

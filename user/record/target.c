@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/file.h"
+#include "record/proc.h"
 
 DEFINE_CLEANUP(DIR *, closedir)
 
