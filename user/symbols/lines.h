@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_LINES_H
 #define SYMBOLS_LINES_H
 
-#include "base/core.h"
+#include "base/intern.h"
 
 /* A line of one function. Equal frames of one file are the same object. */
 struct source_frame {
@@ -13,17 +13,32 @@ struct source_frame {
 	const struct source_frame *caller; /* the call at which @function was inlined, or NULL */
 };
 
+/* The one copy of @frame, and of its strings, in @pool. Its caller must be from there too. */
+const struct source_frame *source_frame_intern(struct intern *pool,
+					       const struct source_frame *frame);
+
+/* Consecutive code with one frame, which is NULL if unknown. */
+struct line_run {
+	u64 size;
+	const struct source_frame *frame;
+};
+
+struct line_runs {
+	struct line_run *at;
+	size_t len, room;
+};
+
 struct elf_file;
 struct lines;
 
-/* @shared is the file that dwz moved common parts to, or NULL. Both must outlive the result. */
+/* NULL without usable DWARF. @shared is the file that dwz moved common parts to, or NULL. */
 struct lines *lines_create(struct elf_file *file, struct elf_file *shared);
 void lines_destroy(struct lines *lines);
 
-/*
- * The innermost frame at @address, or NULL; it lasts as long as @lines. The answer is the same for
- * all addresses up to @end, which may be NULL.
- */
-const struct source_frame *lines_at(struct lines *lines, u64 address, u64 *end);
+/* The innermost frame at @address, or NULL. It lasts as long as @lines, and that as the files. */
+const struct source_frame *lines_at(struct lines *lines, u64 address);
+
+/* Appends runs that cover the range. */
+void lines_of_range(struct lines *lines, u64 address, u64 size, struct line_runs *runs);
 
 #endif
