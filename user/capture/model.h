@@ -160,6 +160,25 @@ struct code {
 	LIST(u8) bytes;
 };
 
+/* A source line of a sampled module function, kept so that it outlives a rebuild. */
+struct line {
+	u32 caller; /* a line with a lower ID, at which @function was inlined; 0 if it was not */
+	u32 number;
+	const char *function;
+	const char *file;
+	const char *text;
+};
+
+struct line_row {
+	u32 size; /* bytes of code */
+	u32 line;
+};
+
+struct line_table {
+	u32 symbol;
+	LIST(struct line_row) rows; /* one after the other, from the symbol's start */
+};
+
 /* An object is at one place in a process: a second place gets a second object. */
 struct mapping {
 	u32 process;

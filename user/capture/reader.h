@@ -31,6 +31,8 @@ struct capture {
 	VEC(struct object) objects;
 	VEC(struct symbol) symbols;
 	VEC(struct code) code;
+	VEC(struct line) lines;
+	VEC(struct line_table) line_tables;
 	VEC(struct mapping) mappings;
 	VEC(struct thread) threads;
 	VEC(struct location) locations;

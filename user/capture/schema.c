@@ -131,6 +131,27 @@ static const struct field thread_fields[] = {
 	{}
 };
 
+static const struct field line_fields[] = {
+	FIELD(line, file),
+	FIELD(line, function),
+	FIELD(line, number),
+	ID(line, caller, RECORD_LINE),
+	FIELD(line, text),
+	{}
+};
+
+static const struct field line_row_fields[] = {
+	FIELD(line_row, size),
+	ID(line_row, line, RECORD_LINE),
+	{}
+};
+
+static const struct field line_table_fields[] = {
+	ID(line_table, symbol, RECORD_SYMBOL),
+	ITEMS(line_table, rows, line_row),
+	{}
+};
+
 const struct schema record_schemas[RECORD_TYPES] = {
 	[RECORD_RECORDING] = SINGLE(recording),
 	[RECORD_ENDING] = SINGLE(ending),
@@ -142,5 +163,7 @@ const struct schema record_schemas[RECORD_TYPES] = {
 	[RECORD_CODE] = TABLE(code, code),
 	[RECORD_MAPPING] = TABLE(mapping, mappings),
 	[RECORD_THREAD] = TABLE(thread, threads),
+	[RECORD_LINE] = TABLE(line, lines),
+	[RECORD_LINE_TABLE] = TABLE(line_table, line_tables),
 };
 /* clang-format on */

@@ -7,12 +7,16 @@
 #ifndef INGEST_INSPECTOR_H
 #define INGEST_INSPECTOR_H
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 #include "capture/model.h"
+#include "symbols/finder.h"
+#include "symbols/lines.h"
 #include "symbols/segment.h"
 #include "symbols/table.h"
+#include "unwind/rule.h"
 
-struct cfi_row;
 struct ingest_options;
 struct inspector;
 
@@ -47,10 +51,25 @@ DEFINE_CLEANUP(struct inspected_file *, inspector_close)
  */
 bool inspector_attach_debug(struct inspected_file *file, int root, const char *path);
 
+/*
+ * The file that @query describes, by preference one with DWARF, or NULL. The caller fills in all of
+ * @query but examine(), and frees @path.
+ */
+struct inspected_file *inspector_find(struct inspector *inspector, const struct file_query *query,
+				      char **path);
+
+/* Of the file as it was when it was opened. */
+const struct stat *inspector_status(const struct inspected_file *file);
+
 /* NULL if no function covers @address. The symbol, with its ID, lasts as long as the file. */
 struct table_symbol *inspector_symbol(struct inspected_file *file, u64 address);
+/* The first that starts at or after @address and before @end, or NULL. */
+struct table_symbol *inspector_next_symbol(struct inspected_file *file, u64 address, u64 end);
 
 /* The unwind rule at @address, or NULL. It is good until the next call. */
-const struct cfi_row *inspector_frame_rule(struct inspected_file *file, u64 address);
+const struct rule *inspector_frame_rule(struct inspected_file *file, u64 address);
+
+/* Appends runs that cover the range, or nothing. Their frames last as long as the file. */
+void inspector_lines(struct inspected_file *file, u64 address, u64 size, struct line_runs *runs);
 
 #endif
