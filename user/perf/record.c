@@ -36,6 +36,7 @@ static void parse_common(u64 fields, struct cursor *body, struct perf_record *re
 	if (fields & PERF_SAMPLE_STREAM_ID)
 		cursor_u64(body);
 	if (fields & PERF_SAMPLE_CPU) {
+		record->has_cpu = true;
 		record->cpu = cursor_u32(body);
 		cursor_u32(body);
 	}

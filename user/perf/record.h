@@ -14,6 +14,7 @@ struct perf_record {
 	u16 misc;
 	u32 pid, tid;
 	u32 cpu;
+	bool has_cpu;
 	u64 time_ns;
 	u64 id; /* of the event that wrote it */
 	union {

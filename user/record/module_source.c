@@ -61,10 +61,13 @@ static bool generated_symbol(struct kernel_source *kernel, u64 address, u64 time
 	struct module_source *source = source_of(kernel);
 	u64 asked_ns = module_source_now(source);
 	struct kernel_symbol seen;
-	bool is_there = symbol_lookup(kernel, address, KPROFX_OWNER_GENERATED, &seen);
 
-	return sideband_generated_symbol(source->sideband, address, time_ns,
-					 is_there ? &seen : NULL, asked_ns, symbol);
+	if (symbol_lookup(kernel, address, KPROFX_OWNER_GENERATED, &seen))
+		return sideband_generated_symbol(source->sideband, address, time_ns, &seen,
+						 asked_ns, symbol);
+	/* The kernel's look-up does not know ftrace's trampolines and kprobes' pages. */
+	return generated_listing_find(&source->generated, source->sideband, asked_ns, address,
+				      time_ns, symbol);
 }
 
 static u32 section_flags(u32 memory_flags)
@@ -181,4 +184,5 @@ void module_source_free(struct module_source *source)
 	netlink_close(source->client);
 	close_p(&source->missed_doorbell);
 	vec_free(&source->layout_events);
+	symbol_table_free(&source->generated.table);
 }

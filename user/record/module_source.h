@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "netlink/client.h"
-#include "record/sideband.h"
+#include "record/kallsyms_generated.h"
 
 struct unacknowledged {
 	u64 time_ns;
@@ -16,6 +16,7 @@ struct unacknowledged {
 struct module_source {
 	struct kernel_source kernel;
 	struct sideband *sideband;
+	struct generated_listing generated; /* only ingest's thread uses it */
 	int missed_doorbell; /* an eventfd, for a doorbell that came among the replies to a question */
 
 	pthread_mutex_t lock; /* guards what follows */

@@ -77,7 +77,9 @@ void perf_input_sideband(struct batch *batch, const struct perf_record *record)
 	}
 }
 
-void perf_input_loss(struct batch *batch, u64 time_ns, struct loss_input loss)
+void perf_input_gap(struct batch *batch, u64 start_ns, u64 end_ns)
 {
-	*(struct loss_input *)batch_add(batch, INPUT_LOSS, time_ns, sizeof(loss)) = loss;
+	batch_add(batch, INPUT_TASK_GAP, start_ns, 0);
+	/* Any process ends a gap, even number 0, which has no mappings. */
+	batch_add(batch, INPUT_PROCESS, end_ns, sizeof(struct task_input));
 }

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -59,17 +58,6 @@ static void totals_add(struct perf_totals *sum, const struct perf_cpu *cpu, size
 	}
 }
 
-/* Threads times CPUs times events soon passes the usual soft limit. */
-static bool raise_file_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static struct error *counter_attach(struct perf_set *set, struct perf_cpu *cpu, int fd)
 {
 	/* Edge-triggered, because the descriptor of a task that has exited stays ready. */
@@ -104,9 +92,7 @@ static struct error *counter_open(struct perf_set *set, u32 number, size_t event
 	attr.read_format = READ_FORMAT;
 	/* Without a ring, records would vanish uncounted. */
 	attr.disabled = 1;
-	do
-		fd = perf_event_open(&attr, tid, number);
-	while (fd < 0 && errno == EMFILE && raise_file_limit());
+	fd = perf_event_open(&attr, tid, number);
 	if (fd < 0)
 		return error_errno("cannot open perf event %s", set->events.at[event].name);
 
@@ -258,6 +244,7 @@ static void cpu_drain(struct perf_set *set, struct perf_cpu *cpu)
 	while (perf_ring_next(&cpu->ring, &header, &body)) {
 		if (!perf_record_parse(&set->events.at[0].attr, &header, body, &record))
 			continue;
+		record.has_cpu = true;
 		record.cpu = cpu - set->cpus.at;
 		told_of_loss |= record.type == PERF_RECORD_LOST;
 		cpu->whole_until_ns = record.time_ns;

@@ -40,8 +40,8 @@ static void note_gap(struct sideband *sideband, u64 since_ns)
 
 static void note_loss(struct sideband *sideband, u32 cpu, u64 count, u64 since_ns)
 {
-	perf_input_loss(&sideband->pending, since_ns,
-			(struct loss_input){ LOSS_TASK_EVENTS, cpu, .count = count });
+	batch_loss(&sideband->pending,
+		   (struct loss_input){ LOSS_TASK_EVENTS, cpu, .count = count });
 	note_gap(sideband, since_ns);
 }
 
@@ -163,22 +163,18 @@ int sideband_doorbell(const struct sideband *sideband)
 	return sideband->doorbell;
 }
 
-/* What was put at an address during a gap may have been replaced unseen. */
+/* Code that was added during a gap may have been replaced unseen. */
 static bool is_in_doubt(const struct input *input, u64 gap_start_ns, u64 gap_end_ns)
 {
-	return (input->kind == INPUT_MMAP || input->kind == INPUT_TEXT_ADD) &&
-	       input->time_ns >= gap_start_ns && input->time_ns <= gap_end_ns;
+	return input->kind == INPUT_TEXT_ADD && input->time_ns >= gap_start_ns &&
+	       input->time_ns <= gap_end_ns;
 }
 
 static void hand_over(struct sideband *sideband, u64 gap_start_ns, struct batch *batch)
 {
-	batch_for_each(input, &sideband->pending) {
-		size_t size = input->size * sizeof(u64) - sizeof(*input);
-
+	batch_for_each(input, &sideband->pending)
 		if (!is_in_doubt(input, gap_start_ns, sideband->gap_end_ns))
-			memcpy(batch_add(batch, input->kind, input->time_ns, size), input->body,
-			       size);
-	}
+			memcpy(vec_extend(batch, input->size), input, input->size * sizeof(u64));
 	sideband->pending.len = 0;
 }
 
@@ -207,7 +203,7 @@ struct error *sideband_drain(struct sideband *sideband, struct batch *batch)
 		sideband->gap_end_ns = clock->ops->now(clock);
 		history_begin(sideband, sideband->gap_end_ns);
 		hand_over(sideband, gap_start_ns, batch);
-		batch_add(batch, INPUT_TASK_GAP, gap_start_ns, 0);
+		perf_input_gap(batch, gap_start_ns, sideband->gap_end_ns);
 	}
 	pthread_mutex_unlock(&sideband->lock);
 
@@ -228,4 +224,14 @@ bool sideband_generated_symbol(struct sideband *sideband, u64 address, u64 time_
 	found = text_history_find(&sideband->history, address, time_ns, seen, seen_ns, symbol);
 	pthread_mutex_unlock(&sideband->lock);
 	return found;
+}
+
+u64 sideband_generated_since(struct sideband *sideband)
+{
+	u64 since_ns;
+
+	pthread_mutex_lock(&sideband->lock);
+	since_ns = sideband->history.since_ns;
+	pthread_mutex_unlock(&sideband->lock);
+	return since_ns;
 }

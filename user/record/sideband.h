@@ -30,4 +30,7 @@ bool sideband_generated_symbol(struct sideband *sideband, u64 address, u64 time_
 			       const struct kernel_symbol *seen, u64 seen_ns,
 			       struct kernel_symbol *symbol);
 
+/* What was seen before this time proves nothing. ~0 while generated code is not being watched. */
+u64 sideband_generated_since(struct sideband *sideband);
+
 #endif
