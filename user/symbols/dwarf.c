@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/dwarf.h"
 
-#include "base/cursor.h"
 #include "symbols/relocate.h"
 
 /*
@@ -32,14 +31,4 @@ Dwarf *elf_file_dwarf(struct elf_file *file)
 	}
 	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	return file->dwarf;
-}
-
-bool elf_file_shared_dwarf(const struct elf_file *file, const char **path, struct build_id *id)
-{
-	const Elf_Data *data = elf_section_data(elf_file_find(file, ".gnu_debugaltlink"));
-	struct cursor link = cursor_over(data->d_buf, data->d_size, false);
-
-	*path = cursor_string(&link);
-	*id = build_id_from(link.at, link.left);
-	return id->size;
 }

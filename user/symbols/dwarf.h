@@ -7,7 +7,4 @@
 /* Relocated, and owned by @file. NULL if there is none that can be used, or no @file. */
 Dwarf *elf_file_dwarf(struct elf_file *file);
 
-/* Whether dwz moved parts of the DWARF to another file. Ask before elf_file_dwarf(). */
-bool elf_file_shared_dwarf(const struct elf_file *file, const char **path, struct build_id *id);
-
 #endif

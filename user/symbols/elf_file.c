@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cursor.h"
 #include "symbols/compressed.h"
 
 /* Far from 0, where discarded code claims to be. */
@@ -127,6 +128,15 @@ static void read_segments(struct elf_file *file)
 						  });
 }
 
+static void read_shared_link(struct elf_file *file)
+{
+	const Elf_Data *data = elf_section_data(elf_file_find(file, ".gnu_debugaltlink"));
+	struct cursor link = cursor_over(data->d_buf, data->d_size, false);
+
+	file->shared_path = cursor_string(&link);
+	file->shared_id = build_id_from(link.at, link.left);
+}
+
 static struct error *read_headers(struct elf_file *file)
 {
 	const void *id;
@@ -142,6 +152,7 @@ static struct error *read_headers(struct elf_file *file)
 		place_sections(file);
 	read_sections(file);
 	read_segments(file);
+	read_shared_link(file);
 	if (elf_file_find(file, ".gnu_debuglink"))
 		file->debuglink = dwelf_elf_gnu_debuglink(file->elf, &crc);
 	file->has_dwarf = elf_file_find(file, ".debug_info") || elf_file_find(file, ".zdebug_info");

@@ -31,6 +31,8 @@ struct elf_file {
 	VEC(struct elf_section) sections; /* those that are loaded and not empty, sorted */
 	VEC(struct segment) segments;
 	const char *debuglink; /* the name of its debug file, or NULL */
+	const char *shared_path; /* of the file that dwz moved parts of the DWARF to, */
+	struct build_id shared_id; /* if this is set */
 	bool has_dwarf;
 	bool relocated, relocation_failed, dwarf_opened;
 	Dwarf *dwarf;

@@ -125,3 +125,18 @@ void elf_symbols_read(const struct elf_file *file, const struct elf_file *debug,
 	symbol_table_free(&reader.resolvers);
 	symbol_table_seal(table);
 }
+
+u64 elf_symbol_value(const struct elf_file *file, const char *name)
+{
+	Elf_Scn *scn = elf_file_find(file, ".symtab");
+	Elf_Data *symbols = elf_getdata(scn, NULL);
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	if (!gelf_getshdr(scn, &header))
+		return 0;
+	for (int i = 1; gelf_getsym(symbols, i, &symbol); i++)
+		if (!strcmp(elf_strptr(file->elf, header.sh_link, symbol.st_name) ?: "", name))
+			return symbol.st_value;
+	return 0;
+}

@@ -9,4 +9,7 @@
 void elf_symbols_read(const struct elf_file *file, const struct elf_file *debug,
 		      struct symbol_table *table);
 
+/* Of the first symbol of any kind in .symtab; 0 if there is none. */
+u64 elf_symbol_value(const struct elf_file *file, const char *name);
+
 #endif
