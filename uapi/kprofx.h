@@ -33,9 +33,9 @@
  *	           skipped, as long as one is left.
  *	  CPUS     these CPUs, which must be online.
  *	  neither  all CPUs, also those that come online later.
- *	An event's own CPUS narrow the set, for machines with several kinds of core. Sampling
- *	resumes on a CPU that comes back. If an event or a CPU is at fault, the extended ack's
- *	cookie is a struct kprofx_culprit.
+ *	An event's own CPUS narrow the set, for machines with several kinds of core, but each online
+ *	CPU must keep an event. Sampling resumes on a CPU that comes back. If an event or a CPU is
+ *	at fault, the extended ack's cookie is a struct kprofx_culprit.
  *	Errors: EOPNOTSUPP (the machine cannot sample that event), ENODEV (offline CPU), ESRCH,
  *	EALREADY, EUSERS (too many recordings), EBUSY (PMU taken), ENOMEM, EINVAL, ERANGE.
  *
@@ -72,7 +72,8 @@
  *	KPROFX_LOAD_PARTIAL, ask again after the load's next event.
  *
  * KPROFX_CMD_SYMBOLS (dump)
- *	Request: LOAD_ID. Replies: SYMBOLS...: all named symbols in text, in symbol table order.
+ *	Request: LOAD_ID. Replies: SYMBOLS...: the symbols in text but for ".L" labels, in
+ *	symbol table order.
  *
  * KPROFX_CMD_CODE
  *	Request: LOAD_ID, ADDRESS, SIZE. Reply: CODE, the bytes as the kernel has patched them.
