@@ -218,7 +218,7 @@ struct kprofx_culprit {
 #define KPROFX_SAMPLE_GUEST (1 << 1)
 /* The kernel chain ends before the stack does. */
 #define KPROFX_SAMPLE_KERNEL_CUT (1 << 2)
-/* The sampled function's caller could not be proved, and may be missing from the kernel chain. */
+/* An interrupted function's caller could not be proved, and may be missing from the kernel chain. */
 #define KPROFX_SAMPLE_NO_CALLER (1 << 3)
 /* The user chain reached KPROFX_MAX_DEPTH. */
 #define KPROFX_SAMPLE_USER_CUT (1 << 4)
