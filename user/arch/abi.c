@@ -20,6 +20,9 @@ static const struct abi abis[] = {
 		},
 		.sampled_pc = 8,
 		.stack_pointer = 7,
+		.return_column = 16,
+		.call_pushes = true,
+		.frame_pointer = 6,
 		.preserved = BIT(3) | BIT(6) | BITS(12, 15),
 	},
 	{
@@ -33,6 +36,9 @@ static const struct abi abis[] = {
 		},
 		.sampled_pc = 8,
 		.stack_pointer = 4,
+		.return_column = 8,
+		.call_pushes = true,
+		.frame_pointer = 5,
 		.preserved = BIT(3) | BITS(5, 7),
 	},
 	{
@@ -51,9 +57,13 @@ static const struct abi abis[] = {
 		},
 		.sampled_pc = 32,
 		.stack_pointer = 31,
+		.return_column = 30,
+		.frame_pointer = 29,
+		.record_floats = true,
 		.preserved = BITS(19, 29),
 		/* Linux maps nothing above 48 bits unless a program asks for such an address. */
 		.signature_bits = ~0ULL << 48,
+		.sigreturns = { { "__kernel_rt_sigreturn", 568, 312 } },
 	},
 	{
 		.elf_machine = EM_S390,
@@ -68,8 +78,11 @@ static const struct abi abis[] = {
 		},
 		.sampled_pc = 33,
 		.stack_pointer = 15,
+		.return_column = 14,
 		.preserved = BITS(6, 13),
 		.cfa_bias = 160,
+		.sigreturns = { { "__kernel_rt_sigreturn", 344, 352 },
+				{ "__kernel_sigreturn", 184, 192 } },
 	},
 	{
 		.elf_machine = EM_RISCV,
@@ -87,7 +100,11 @@ static const struct abi abis[] = {
 		},
 		.sampled_pc = 0,
 		.stack_pointer = 2,
+		.return_column = 1,
+		.frame_pointer = 8,
+		.record_offset = -16,
 		.preserved = BITS(8, 9) | BITS(18, 27),
+		.sigreturns = { { "__vdso_rt_sigreturn", 304, 304 } },
 	},
 };
 /* clang-format on */

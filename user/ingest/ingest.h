@@ -14,6 +14,7 @@ struct ingest_options {
 	const char *kernel_release;
 	struct kernel_source *kernel;
 	bool live; /* the inputs are of this machine, now: its /proc speaks of the same tasks */
+	bool user_callers; /* user chains were asked for, and not the first address alone */
 	char *const *debug_dirs; /* ends with NULL */
 	char *const *command; /* the workload, whose arguments may name a .ko; ends with NULL */
 };
