@@ -136,6 +136,7 @@ static struct error *capture_begin(struct session *session)
 		.kernel_release = recording->kernel,
 		.kernel = session->sampler->kernel,
 		.live = true,
+		.user_callers = options->sampling.call_graph >= CALL_GRAPH_FP,
 		.debug_dirs = options->debug_dirs,
 		.command = options->command,
 	};
