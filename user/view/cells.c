@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "view/cells.h"
+
+#define HOT_SHARE (5 * PARTS_PER_PERCENT)
+#define WARM_SHARE (PARTS_PER_PERCENT / 2)
+
+void cells_weight(struct table *table, const struct profile_event *event, struct weight weight)
+{
+	enum style style = weight.samples ? STYLE_PLAIN : STYLE_FAINT;
+
+	cell_count(table, weight.samples);
+	table_style(table, style);
+	if (table_is_text(table))
+		cell_figure(table, figure_period(event, weight.period).text);
+	else
+		cell_number(table, weight.period);
+	if (weight.samples && weight_reaches(weight, event->whole, WARM_SHARE))
+		style = weight_reaches(weight, event->whole, HOT_SHARE) ? STYLE_HOT : STYLE_WARM;
+	table_style(table, style);
+	cell_figure(table, figure_percent(weight.period, event->whole.period).text);
+}
+
+enum style binary_style(const struct binary *binary)
+{
+	switch (binary->object->kind) {
+	case OBJECT_KERNEL:
+	case OBJECT_GENERATED:
+		return STYLE_KERNEL;
+	case OBJECT_MODULE:
+		return STYLE_MODULE;
+	default:
+		return STYLE_PLAIN;
+	}
+}
+
+void cell_object(struct table *table, const struct binary *binary)
+{
+	table_style(table, binary_style(binary));
+	cell_name(table, table_is_text(table) ? binary->label : binary->name);
+}
+
+void cell_symbol(struct table *table, const struct function *function)
+{
+	if (!function->symbol)
+		table_style(table, STYLE_FAINT);
+	cell_name(table, table_is_text(table) ? function->label : function->name);
+}
+
+void cell_vma(struct table *table, const struct profile *profile, const struct function *function,
+	      u64 offset)
+{
+	u64 vma;
+
+	if (function_vma(profile, function, offset, &vma))
+		cell_hex(table, vma);
+	else
+		cell_blank(table);
+}
+
+void cells_function(struct table *table, const struct profile *profile,
+		    const struct function *function)
+{
+	const struct binary *binary = function_binary(profile, function);
+
+	if (function->marker)
+		cell_blank(table);
+	else
+		cell_object(table, binary);
+	cell_symbol(table, function);
+	cell_name(table, binary->build_id);
+	cell_name(table, function->section);
+	cell_name(table, function->file);
+	if (function->symbol)
+		cell_vma(table, profile, function, function->offset);
+	else
+		cell_blank(table);
+}
+
+void cell_id(struct table *table, u32 id)
+{
+	if (id == PID_NONE)
+		cell_null(table);
+	else
+		cell_number(table, id);
+}
+
+void heading_event(struct report *report, struct table *table, const struct profile_event *event)
+{
+	const char *name = event->name ?: "an unknown event";
+	struct figure recorded = figure_things(event->recorded, "sample");
+
+	if (!table_is_text(table))
+		return;
+	table_flush(table);
+	output_gap(report->output);
+	if (event->whole.samples == event->recorded)
+		output_line(report->output, STYLE_STRONG, "%s of %s", recorded.text, name);
+	else
+		output_line(report->output, STYLE_STRONG,
+			    "%s of %s of %s pass the filters, and count as 100%%",
+			    figure_count(event->whole.samples).text, recorded.text, name);
+}
+
+void footing_hidden(struct report *report, struct table *table, size_t rows)
+{
+	table_flush_apart(table);
+	if (rows)
+		output_line(report->output, STYLE_FAINT, "(%s below %s left out)",
+			    figure_things(rows, "row").text,
+			    figure_limit(report->filter.limit).text);
+}
+
+void footing_vma(struct report *report)
+{
+	bool kernel_unplaced = false;
+
+	if (report->output->format != FORMAT_TEXT)
+		return;
+	vec_for_each(binary, &report->profile->binaries)
+		kernel_unplaced |= binary->object->kind == OBJECT_KERNEL && !binary->text_vma;
+	output_gap(report->output);
+	output_line(report->output, STYLE_FAINT, "%s %s%s",
+		    "A vma is an address in the binary file, as objdump and addr2line take it.",
+		    "In a module it counts from the start of its section.",
+		    kernel_unplaced ? " In vmlinux it counts from .text, as no debug file has said "
+				      "where that was linked." :
+				      "");
+}
