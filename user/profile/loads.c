@@ -116,8 +116,10 @@ u64 load_init_end_ns(const struct object *object)
 	return object->flags & OBJECT_INIT_FAILED ? object->until_ns : object->live_ns;
 }
 
-bool load_init_seen(const struct object *object)
+bool load_init_seen(const struct load *load)
 {
+	const struct object *object = load->object;
+
 	if (!(object->flags & OBJECT_FOUND_LOADED))
 		return true;
 	return load_init_end_ns(object) > object->since_ns;
@@ -158,7 +160,7 @@ static void update_running(struct init_count *count, const struct input *input, 
 		if (load->input > input ||
 		    (load->input == input && load->object->since_ns > now_ns))
 			break;
-		if (load_init_seen(load->object))
+		if (load_init_seen(load))
 			vec_push(&count->running, load);
 	}
 	vec_for_each(load, &count->running) {

@@ -48,6 +48,6 @@ void loads_count_init(const struct profile *profile, const struct profile_event 
 u64 load_init_end_ns(const struct object *object);
 
 /* Whether any of the recording fell within its init. */
-bool load_init_seen(const struct object *object);
+bool load_init_seen(const struct load *load);
 
 #endif

@@ -160,6 +160,14 @@ static inline const struct function *site_function(const struct profile *profile
 	return &profile->functions.at[profile->sites.at[site].function];
 }
 
+/* From the start of its symbol, or else of its section. Without an object it is the address. */
+static inline u64 site_distance(const struct profile *profile, const struct site *site)
+{
+	const struct function *function = &profile->functions.at[site->function];
+
+	return function->symbol ? site->offset - function->offset : site->offset;
+}
+
 static inline const struct function *frame_function(const struct profile *profile, u32 frame)
 {
 	return site_function(profile, profile->frames.at[frame].site);

@@ -4,16 +4,21 @@
 #define HOT_SHARE (5 * PARTS_PER_PERCENT)
 #define WARM_SHARE (PARTS_PER_PERCENT / 2)
 
+void cell_period(struct table *table, const struct profile_event *event, u64 period)
+{
+	if (table_is_text(table))
+		cell_figure(table, figure_period(event, period).text);
+	else
+		cell_number(table, period);
+}
+
 void cells_weight(struct table *table, const struct profile_event *event, struct weight weight)
 {
 	enum style style = weight.samples ? STYLE_PLAIN : STYLE_FAINT;
 
 	cell_count(table, weight.samples);
 	table_style(table, style);
-	if (table_is_text(table))
-		cell_figure(table, figure_period(event, weight.period).text);
-	else
-		cell_number(table, weight.period);
+	cell_period(table, event, weight.period);
 	if (weight.samples && weight_reaches(weight, event->whole, WARM_SHARE))
 		style = weight_reaches(weight, event->whole, HOT_SHARE) ? STYLE_HOT : STYLE_WARM;
 	table_style(table, style);
@@ -57,23 +62,35 @@ void cell_vma(struct table *table, const struct profile *profile, const struct f
 		cell_blank(table);
 }
 
+void cell_function_vma(struct table *table, const struct profile *profile,
+		       const struct function *function)
+{
+	if (function->symbol)
+		cell_vma(table, profile, function, function->offset);
+	else
+		cell_blank(table);
+}
+
+void cell_function_object(struct table *table, const struct profile *profile,
+			  const struct function *function)
+{
+	if (function->marker)
+		cell_blank(table);
+	else
+		cell_object(table, function_binary(profile, function));
+}
+
 void cells_function(struct table *table, const struct profile *profile,
 		    const struct function *function)
 {
 	const struct binary *binary = function_binary(profile, function);
 
-	if (function->marker)
-		cell_blank(table);
-	else
-		cell_object(table, binary);
+	cell_function_object(table, profile, function);
 	cell_symbol(table, function);
 	cell_name(table, binary->build_id);
 	cell_name(table, function->section);
 	cell_name(table, function->file);
-	if (function->symbol)
-		cell_vma(table, profile, function, function->offset);
-	else
-		cell_blank(table);
+	cell_function_vma(table, profile, function);
 }
 
 void cell_id(struct table *table, u32 id)
@@ -114,15 +131,26 @@ void footing_vma(struct report *report)
 {
 	bool kernel_unplaced = false;
 
-	if (report->output->format != FORMAT_TEXT)
+	if (report->output->format != FORMAT_TEXT || !profile_recorded(report->profile))
 		return;
 	vec_for_each(binary, &report->profile->binaries)
 		kernel_unplaced |= binary->object->kind == OBJECT_KERNEL && !binary->text_vma;
 	output_gap(report->output);
-	output_line(report->output, STYLE_FAINT, "%s %s%s",
-		    "A vma is an address in the binary file, as objdump and addr2line take it.",
-		    "In a module it counts from the start of its section.",
-		    kernel_unplaced ? " In vmlinux it counts from .text, as no debug file has said "
-				      "where that was linked." :
-				      "");
+	output_line(report->output, STYLE_FAINT,
+		    "A vma is an address in the binary file, as objdump and addr2line take it.");
+	output_line(report->output, STYLE_FAINT,
+		    "In a module it counts from the start of its section.");
+	if (kernel_unplaced)
+		output_line(
+			report->output, STYLE_FAINT,
+			"In vmlinux it counts from .text: no debug file gave the link address.");
+}
+
+void note_missing_chains(struct report *report)
+{
+	vec_for_each(input, &report->profile->inputs)
+		if (!strcmp(input->capture->recording.call_graph ?: "", "none")) {
+			report_note(report, "call chains were not recorded; record with -g");
+			return;
+		}
 }

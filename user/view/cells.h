@@ -8,12 +8,15 @@
 #include "view/view.h"
 
 /* KEY has the samples, KEY_period their nanoseconds or events, KEY_percent their share. */
-#define WEIGHT_COLUMNS(key, title, flags)                          \
-	{ key }, { key "_period", title, COLUMN_RIGHT | (flags) }, \
-	{                                                          \
-		key "_percent", title "%", COLUMN_RIGHT            \
-	}
+/* clang-format off */
+#define WEIGHT_COLUMNS(key, title, flags) \
+	{ key }, \
+	{ key "_period", title, COLUMN_RIGHT | (flags) }, \
+	{ key "_percent", title "%", COLUMN_RIGHT }
+/* clang-format on */
 void cells_weight(struct table *table, const struct profile_event *event, struct weight weight);
+
+void cell_period(struct table *table, const struct profile_event *event, u64 period);
 
 /* JSON and CSV get plain names, and text the labels that tell namesakes apart. */
 void cell_object(struct table *table, const struct binary *binary);
@@ -23,13 +26,19 @@ void cell_symbol(struct table *table, const struct function *function);
 void cell_vma(struct table *table, const struct profile *profile, const struct function *function,
 	      u64 offset);
 
+/* Both are blank for a function that has none. */
+void cell_function_vma(struct table *table, const struct profile *profile,
+		       const struct function *function);
+void cell_function_object(struct table *table, const struct profile *profile,
+			  const struct function *function);
+
 /* All that identifies a function, of which text shows the object and the label. */
-#define FUNCTION_COLUMNS                                                                  \
-	{ "object", "Object", COLUMN_SHRINKS }, { "symbol", "Function", COLUMN_SHRINKS }, \
-		{ "build_id" }, { "section" }, { "file" },                                \
-	{                                                                                 \
-		"vma"                                                                     \
-	}
+/* clang-format off */
+#define FUNCTION_COLUMNS \
+	{ "object", "Object", COLUMN_SHRINKS }, \
+	{ "symbol", "Function", COLUMN_SHRINKS }, \
+	{ "build_id" }, { "section" }, { "file" }, { "vma" }
+/* clang-format on */
 void cells_function(struct table *table, const struct profile *profile,
 		    const struct function *function);
 
@@ -45,5 +54,8 @@ void footing_hidden(struct report *report, struct table *table, size_t rows);
 
 /* In text: says what the vma column means. */
 void footing_vma(struct report *report);
+
+/* For views of callers: says so if there are none to show. */
+void note_missing_chains(struct report *report);
 
 #endif

@@ -62,18 +62,16 @@ static void put_total_row(struct table *table, const struct profile_event *event
 			  const struct figures *figures, u32 keys)
 {
 	static const u32 key_columns[] = {
-		KEY_CPU, KEY_PID,    KEY_TID,  KEY_COMM, KEY_OBJECT, 0,
-		0,	 KEY_SYMBOL, KEY_FILE, 0,	 0,	     0,
+		KEY_CPU, KEY_PID, KEY_TID, KEY_COMM, KEY_OBJECT, 0, 0, KEY_SYMBOL, KEY_FILE,
 	};
-	u32 unnamed = keys & KEY_SYMBOL ? KEY_SYMBOL : keys;
+	u32 named = keys & KEY_SYMBOL ? KEY_SYMBOL : keys;
 
 	table_row_style(table, STYLE_STRONG);
 	put_figures(table, event, figures);
-	array_for_each(key, key_columns) {
-		cell_text(table, *key & unnamed ? "<Total>" : "");
-		if (*key & unnamed)
-			unnamed = 0;
-	}
+	for (size_t i = 0; !(key_columns[i] & named); i++)
+		cell_blank(table);
+	cell_text(table, "<Total>");
+	table_end_row(table);
 }
 
 static void put_row(struct table *table, const struct profile *profile,
@@ -89,10 +87,7 @@ static void put_row(struct table *table, const struct profile *profile,
 	cell_name(table, group->thread->comm);
 	cell_object(table, binary);
 	cell_name(table, function->section);
-	if (function->symbol)
-		cell_vma(table, profile, function, function->offset);
-	else
-		cell_blank(table);
+	cell_function_vma(table, profile, function);
 	cell_symbol(table, function);
 	cell_name(table, keys & KEY_FILE ? group->site->file : function->file);
 	if (group->site->line)

@@ -77,10 +77,7 @@ static void put_functions(struct table *table, const struct profile *profile,
 		cell_count(table, spot->weight.samples);
 		cell_name(table, function->section);
 		cell_symbol(table, function);
-		if (function->symbol)
-			cell_vma(table, profile, function, function->offset);
-		else
-			cell_blank(table);
+		cell_function_vma(table, profile, function);
 	}
 }
 

@@ -34,12 +34,6 @@ struct listing {
 	struct arena arena;
 };
 
-/* From the symbol's start, or else from the section's. */
-static u64 site_offset(const struct site *site, const struct function *function)
-{
-	return function->symbol ? site->offset - function->offset : site->offset;
-}
-
 static void put_ip(struct table *table, const struct input *input, const struct site *site,
 		   const struct thread *thread)
 {
@@ -51,11 +45,10 @@ static void put_ip(struct table *table, const struct input *input, const struct 
 		cell_null(table);
 }
 
-static void put_offset(struct table *table, const struct site *site,
-		       const struct function *function)
+static void put_offset(struct table *table, const struct profile *profile, const struct site *site)
 {
-	if (function->binary)
-		cell_hex(table, site_offset(site, function));
+	if (profile->functions.at[site->function].binary)
+		cell_hex(table, site_distance(profile, site));
 	else
 		cell_null(table);
 }
@@ -73,7 +66,7 @@ static void put_callers(struct listing *listing, const struct input *input, u32 
 		put_ip(listing->table, input, site, thread);
 		cell_name(listing->table, function_binary(profile, function)->name);
 		cell_name(listing->table, function->name);
-		put_offset(listing->table, site, function);
+		put_offset(listing->table, profile, site);
 	}
 	cell_list_end(listing->table);
 }
@@ -99,7 +92,7 @@ static void put_row(struct listing *listing, const struct input *input, const st
 	cell_name(table, binary->name);
 	cell_name(table, function->section);
 	cell_name(table, function->name);
-	put_offset(table, site, function);
+	put_offset(table, profile, site);
 	cell_name(table, binary->build_id);
 	cell_number(table, input - profile->inputs.at);
 	put_callers(listing, input, frame, thread);
@@ -132,7 +125,7 @@ static struct piece draft_site(struct listing *listing, const struct site *site)
 {
 	const struct function *function = &listing->profile->functions.at[site->function];
 	const struct binary *binary = function_binary(listing->profile, function);
-	u64 offset = site_offset(site, function);
+	u64 offset = site_distance(listing->profile, site);
 
 	if (function->symbol) {
 		draft(listing, STYLE_PLAIN, " %s+0x%llx ", function->label, offset);

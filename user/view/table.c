@@ -284,6 +284,12 @@ void cell_blank(struct table *table)
 		put_word(table, table->in_list ? "?" : "");
 }
 
+void table_end_row(struct table *table)
+{
+	while (table->row.next != table->row.columns)
+		cell_blank(table);
+}
+
 void cell_null(struct table *table)
 {
 	table_style(table, STYLE_FAINT);

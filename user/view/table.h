@@ -45,6 +45,8 @@ void table_style(struct table *table, enum style style); /* of the next cell */
 void table_row_style(struct table *table, enum style style); /* of the row's other cells */
 void table_skip_line(struct table *table); /* between two rows */
 
+void table_end_row(struct table *table); /* leaves the rest of a row that has begun blank */
+
 void cell_null(struct table *table); /* not known: "unknown" in text */
 void cell_blank(struct table *table); /* does not apply: null, and nothing in text */
 void cell_text(struct table *table, const char *text); /* NULL is not known */

@@ -21,6 +21,13 @@ struct view_list views_all(void)
 	return views;
 }
 
+struct error *arguments_split(const struct arguments *arguments, struct word_list *words)
+{
+	vec_for_each(argument, arguments)
+		TRY(word_list_add(words, *argument));
+	return NULL;
+}
+
 const char *report_option(const struct report *report, const char *name)
 {
 	for (size_t i = report->options.len; i--;)

@@ -22,6 +22,9 @@ struct arguments {
 	size_t len, room;
 };
 
+/* Adds the names in arguments such as "probe, remove" to @words. */
+struct error *arguments_split(const struct arguments *arguments, struct word_list *words);
+
 /* Views may share an option: each lists it, with the same letter and its own help. */
 struct view_option {
 	const char *name;
