@@ -124,8 +124,7 @@ static int put_rings(struct sk_buff *skb, struct recording *rec, struct read_sta
 	struct ring *ring;
 
 	lockdep_assert_held(&rec->lock);
-	for_each_remaining_ring(&state->samples, rec)
-	{
+	for_each_remaining_ring(&state->samples, rec) {
 		ring = ring_at(rec, &state->samples);
 		if (!ring)
 			continue;
@@ -135,8 +134,7 @@ static int put_rings(struct sk_buff *skb, struct recording *rec, struct read_sta
 		if (state->in_ring)
 			return -EMSGSIZE;
 	}
-	for_each_remaining_ring(&state->stats, rec)
-	{
+	for_each_remaining_ring(&state->stats, rec) {
 		ring = ring_at(rec, &state->stats);
 		if (ring && put_changed_stats(skb, ring))
 			return -EMSGSIZE;
@@ -179,8 +177,7 @@ static int fill_counts(struct sk_buff *skb, struct netlink_callback *cb, struct 
 	int err = 0;
 
 	mutex_lock(&rec->lock);
-	for_each_remaining_ring(at, rec)
-	{
+	for_each_remaining_ring(at, rec) {
 		u32 cpu = at->cpu == nr_cpu_ids ? KPROFX_NONE : at->cpu;
 
 		if (counter_set_read(&rec->sets[at->set], cpu, &counts))

@@ -9,6 +9,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/kobject.h>
+#include <linux/moduleparam.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
@@ -19,6 +20,10 @@
 #include "pid.h"
 
 static LIST_HEAD(queues);
+
+static unsigned int queue_limit = 8192;
+module_param(queue_limit, uint, 0644);
+MODULE_PARM_DESC(queue_limit, "Layout events that a recording may leave unacknowledged");
 
 /* When the layout was last brought up to date, and the time of the events that follow. */
 static u64 layout_time;
@@ -44,7 +49,7 @@ static void queue_add(struct layout_queue *queue, enum kprofx_layout_type type, 
 	lockdep_assert_held(&layout_lock);
 	if (!list_empty(&queue->gap.node))
 		return;
-	if (queue->nr_events < KPROFX_MAX_LAYOUT_EVENTS)
+	if (queue->nr_events < READ_ONCE(queue_limit))
 		event = kmalloc(sizeof(*event), GFP_KERNEL);
 	if (event) {
 		event->load = load;
@@ -236,8 +241,7 @@ static int layout_discover(bool first_walk)
 	spin_unlock(&kset->list_lock);
 
 	load = list_entry(known, struct load, node);
-	list_for_each_entry_safe_continue(load, next, &loads, node)
-	{
+	list_for_each_entry_safe_continue(load, next, &loads, node) {
 		if (load->mod)
 			announce(KPROFX_LAYOUT_PRESENT, load, layout_time, NULL);
 		else

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The generic netlink family, and the commands that need no more than one reply. */
 #include <linux/module.h>
-#include <linux/slab.h>
+#include <linux/timekeeping.h>
 
 #include "access.h"
 #include "load.h"
@@ -70,12 +70,14 @@ static int hello_doit(struct sk_buff *skb, struct genl_info *info)
 
 	if (err)
 		return err;
-	reply = reply_new(info,
-			  nla_total_size(sizeof(u32)) + nla_total_size(sizeof(KPROFX_VERSION)));
+	reply = reply_new(info, nla_total_size(sizeof(u32)) +
+					nla_total_size(sizeof(KPROFX_VERSION)) +
+					nla_total_size_64bit(sizeof(u64)));
 	if (!reply)
 		return refuse_no_memory(info->extack);
 	nla_put_u32(reply, KPROFX_A_PROTOCOL, KPROFX_PROTOCOL);
 	nla_put_string(reply, KPROFX_A_VERSION, KPROFX_VERSION);
+	nla_put_u64_64bit(reply, KPROFX_A_TIME, ktime_get_mono_fast_ns(), KPROFX_A_PAD);
 	return reply_send(reply, info);
 }
 

@@ -192,8 +192,7 @@ int start_doit(struct sk_buff *skb, struct genl_info *info)
 	err = access_check(skb, info->extack);
 	if (err)
 		return err;
-	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, rest)
-	{
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, rest) {
 		if (nla_type(attr) == KPROFX_A_EVENT && nr_events++ < KPROFX_MAX_EVENTS)
 			events[nr_events - 1] = attr;
 	}

@@ -23,8 +23,8 @@
  *	HELLO, START, { poll, READ, DESCRIBE/SYMBOLS/CODE/LOOKUP..., ACK }..., STOP, READ, COUNTS
  *
  * KPROFX_CMD_HELLO
- *	Reply: PROTOCOL, VERSION. The numbers of this command and these attributes never change.
- *	Anything else may differ between protocols.
+ *	Reply: PROTOCOL, VERSION, and TIME, the module's clock. The numbers of this command and of
+ *	the first two attributes never change. Anything else may differ between protocols.
  *
  * KPROFX_CMD_START
  *	Request: EVENT (repeated; none gives layouts only), RING_SIZE, CHAINS, STACK_SIZE, and
@@ -112,7 +112,6 @@
 #define KPROFX_MAX_BUILD_ID 64
 #define KPROFX_MAX_NAME 1024 /* of a section, symbol or file, with its NUL; longer ones are cut */
 #define KPROFX_MAX_REGIONS 7
-#define KPROFX_MAX_LAYOUT_EVENTS 8192 /* not yet acknowledged; one more makes a gap */
 
 /* In place of a CPU, an event or a process ID. */
 #define KPROFX_NONE 0xffffffffU
@@ -161,6 +160,7 @@ enum kprofx_attr {
 	KPROFX_A_SEQUENCE, /* u64 */
 	KPROFX_A_OWNER, /* u32: enum kprofx_owner */
 	KPROFX_A_NAME, /* string */
+	KPROFX_A_TIME, /* u64 */
 	__KPROFX_A_COUNT
 };
 

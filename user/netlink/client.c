@@ -75,9 +75,15 @@ static struct error *find_family(struct netlink_client *client)
 	return error_new(ENOENT, "kprofx.ko is not loaded; load it with insmod or modprobe");
 }
 
+static struct error *say_hello(struct netlink_client *client)
+{
+	return exchange(client, request_new(client, KPROFX_CMD_HELLO, 0),
+			&(struct netlink_reply){ .hello = &client->hello });
+}
+
 static struct error *greet(struct netlink_client *client)
 {
-	struct netlink_hello *hello = &client->hello;
+	const struct netlink_hello *hello = &client->hello;
 	int on = 1;
 
 	if (mnl_socket_setsockopt(client->socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
@@ -86,8 +92,7 @@ static struct error *greet(struct netlink_client *client)
 		return error_errno("cannot set up a netlink socket");
 
 	TRY(find_family(client));
-	TRY(exchange(client, request_new(client, KPROFX_CMD_HELLO, 0),
-		     &(struct netlink_reply){ .hello = hello }));
+	TRY(say_hello(client));
 	if (hello->protocol == KPROFX_PROTOCOL)
 		return NULL;
 	return error_new(EPROTONOSUPPORT,
@@ -148,6 +153,13 @@ void netlink_close(struct netlink_client *client)
 const char *netlink_module_version(const struct netlink_client *client)
 {
 	return client->hello.version;
+}
+
+struct error *netlink_now(struct netlink_client *client, u64 *ns)
+{
+	TRY(say_hello(client));
+	*ns = client->hello.time;
+	return NULL;
 }
 
 int netlink_fd(const struct netlink_client *client)

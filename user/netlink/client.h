@@ -90,6 +90,9 @@ DEFINE_CLEANUP(struct netlink_client *, netlink_close)
 
 const char *netlink_module_version(const struct netlink_client *client);
 
+/* The clock of samples and layout events. Needs no recording. */
+struct error *netlink_now(struct netlink_client *client, u64 *ns);
+
 /* The code is EOPNOTSUPP if an event cannot be sampled. After any failure it may be tried again. */
 struct error *netlink_start(struct netlink_client *client, const struct netlink_start *start);
 struct error *netlink_stop(struct netlink_client *client);

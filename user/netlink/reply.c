@@ -189,6 +189,8 @@ static bool take_hello(struct netlink_hello *hello, u16 family, const struct nla
 		return type != CTRL_ATTR_FAMILY_ID || GET(attr, &hello->family);
 	if (type == KPROFX_A_PROTOCOL)
 		return GET(attr, &hello->protocol);
+	if (type == KPROFX_A_TIME && hello->protocol == KPROFX_PROTOCOL)
+		return GET(attr, &hello->time);
 	return type != KPROFX_A_VERSION || get_string(attr, hello->version, sizeof(hello->version));
 }
 

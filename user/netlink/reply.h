@@ -9,6 +9,7 @@ struct netlink_hello {
 	u16 family;
 	u32 protocol;
 	char version[64];
+	u64 time;
 };
 
 /* The answer to one request. An attribute for which it has no place is an error. */
