@@ -285,7 +285,8 @@ bool arch_is_compat(struct pt_regs *regs)
 
 bool arch_is_kernel_image(unsigned long address)
 {
-	return address < VMALLOC_START || address >= MODULES_END;
+	/* Modules and generated code are right after the vmalloc area; MODULES_VADDR is private. */
+	return address - VMALLOC_END >= MODULES_LEN;
 }
 
 const char *arch_loader_area(const struct module *mod, unsigned int index,

@@ -139,8 +139,9 @@ static void chain_crosses_modules_from_any_leaf(void)
 				check_chain(&session, taken->sample, 0, function);
 			seen[function]++;
 		}
-		fewest = min(min(seen[MIDDLE], seen[LEAF]),
-			     min(seen[FRAMED_LEAF], seen[INDIRECT_LEAF]));
+		fewest = seen[MIDDLE];
+		for (enum function leaf = LEAF; leaf <= INDIRECT_LEAF; leaf++)
+			fewest = min(fewest, seen[leaf]);
 	}
 	REQUIRE(CHECK(callers.len >= 5));
 	CHECK_STR(symbol_at(&session, callers.at[0] - 1)->name, "kpx_walk_outer");
