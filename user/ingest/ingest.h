@@ -16,6 +16,7 @@ struct ingest_options {
 	bool live; /* the inputs are of this machine, now: its /proc speaks of the same tasks */
 	bool user_callers; /* user chains were asked for, and not the first address alone */
 	char *const *debug_dirs; /* ends with NULL */
+	const char *perf_cache; /* perf's directory of files by build ID, or NULL */
 	char *const *command; /* the workload, whose arguments may name a .ko; ends with NULL */
 };
 

@@ -125,7 +125,7 @@ static void parse_file_identity(struct cursor *body, u16 misc, struct perf_mmap 
 		mmap->device_major = cursor_u32(body);
 		mmap->device_minor = cursor_u32(body);
 		mmap->inode = cursor_u64(body);
-		cursor_u64(body); /* the inode's generation */
+		mmap->generation = cursor_u64(body);
 	}
 }
 

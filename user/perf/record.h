@@ -34,7 +34,7 @@ struct perf_record {
 			u64 start, size, file_offset;
 			struct build_id build_id;
 			u32 device_major, device_minor;
-			u64 inode;
+			u64 inode, generation;
 			bool executable;
 			const char *path;
 		} mmap; /* MMAP, MMAP2 */
