@@ -316,12 +316,29 @@ void perf_set_disable(struct perf_set *set)
 			ioctl(counter->fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
-struct perf_totals perf_set_totals(const struct perf_set *set, size_t event)
+struct perf_totals perf_set_totals(const struct perf_set *set, size_t index)
 {
-	struct perf_totals sum = set->events.at[event].closed;
+	const struct perf_set_event *event = &set->events.at[index];
+	struct perf_totals sum = event->closed;
+	u64 task_time_ns = ~0ULL;
 
-	vec_for_each(cpu, &set->cpus)
-		totals_add(&sum, cpu, event);
+	vec_for_each(cpu, &set->cpus) {
+		u64 before_ns = sum.enabled_ns;
+
+		totals_add(&sum, cpu, index);
+		if (sum.enabled_ns > before_ns)
+			task_time_ns = min(task_time_ns, sum.enabled_ns - before_ns);
+	}
+	if (!follows_tasks(set))
+		return sum;
+	/*
+	 * Each CPU's event is enabled whenever the task runs anywhere. If some CPUs have none, time
+	 * spent there cannot be told from turns given to other events. Timers never take turns.
+	 */
+	if (event->attr.type == PERF_TYPE_SOFTWARE || event->refusing_cpus.len ||
+	    (set->only_cpus && set->only_cpus->len) || !sum.enabled_ns)
+		task_time_ns = 0;
+	sum.enabled_ns = max(sum.running_ns, task_time_ns);
 	return sum;
 }
 

@@ -62,7 +62,7 @@ bool perf_set_follow_hotplug(struct perf_set *set);
 
 /* Stops all events, inherited ones too. */
 void perf_set_disable(struct perf_set *set);
-struct perf_totals perf_set_totals(const struct perf_set *set, size_t event);
+struct perf_totals perf_set_totals(const struct perf_set *set, size_t index);
 
 static inline size_t perf_set_event_of(const struct perf_set *set, const struct perf_record *record)
 {
