@@ -142,3 +142,13 @@ checkpatch_make() {
 checkpatch_get() {
 	layer_get checkpatch "checkpatch-$kernel_suite" checkpatch_make
 }
+
+formatter_make() {
+	debian_resolve "$suite" "$host_arch" clang-format | grep -v python |
+		debian_unpack . "$suite" "$host_arch"
+	programs_relocate . "$layer"
+}
+
+formatter_get() {
+	layer_get formatter "formatter-$suite" formatter_make "$(declare -f programs_relocate)"
+}
