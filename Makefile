@@ -35,7 +35,7 @@ $(O)/bin/kprofx-report: $(call objects,$(wildcard user/cli/report*.c) $(VIEW_SOU
 $(PROGRAMS): $(call objects,$(CLI_SHARED)) $(O)/libkprofx.a
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(O)/libkprofx.a $(KPROFX_LDLIBS) -Wl,--warn-unresolved-symbols
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(O)/libkprofx.a $(KPROFX_LDLIBS)
 
 $(O)/libkprofx.a: $(call objects,$(LIB_SOURCES))
 	@rm -f $@

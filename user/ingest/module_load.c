@@ -120,6 +120,7 @@ static u64 symbol_limit(const struct module_load *load, const struct table_symbo
 static void load_fetch_symbols(struct module_load *load)
 {
 	struct kernel_source *source = load->context->options.kernel;
+	bool has_sizes = false;
 
 	load->file = module_file_find(load->files, &load->layout);
 	if (load->file) {
@@ -128,9 +129,12 @@ static void load_fetch_symbols(struct module_load *load)
 	}
 	if (source->ops->module_symbols)
 		source->ops->module_symbols(source, load->source_id, &load->symbols);
-	vec_for_each(symbol, &load->symbols.symbols)
+	vec_for_each(symbol, &load->symbols.symbols) {
 		symbol->limit = symbol_limit(load, symbol);
-	if (!load->symbols.symbols.len && load->file)
+		has_sizes |= symbol->size != 0;
+	}
+	/* kallsyms has no sizes, and the file's symbols outrank its bare labels. */
+	if (!has_sizes && load->file)
 		module_file_add_symbols(load->file, &load->layout, &load->symbols);
 	symbol_table_seal(&load->symbols);
 	load->has_symbols = true;

@@ -7,8 +7,6 @@
 #include "base/file.h"
 #include "record/kernel_image.h"
 
-struct error *netlink_now(struct netlink_client *client, u64 *ns);
-
 static struct module_source *source_of(struct kernel_source *kernel)
 {
 	return container_of(kernel, struct module_source, kernel);
