@@ -62,7 +62,7 @@ struct event {
 
 enum loss_reason {
 	LOSS_RING_FULL = 1, /* samples */
-	LOSS_TIMER_LATE, /* samples: periods that passed while the timer could not fire */
+	LOSS_TIMER_LATE, /* periods in which the timer could not fire, so no sample was taken */
 	LOSS_THROTTLED, /* times that the kernel paused sampling; how many samples is not known */
 	LOSS_TASK_EVENTS, /* task and mapping records */
 	LOSS_LAYOUT_GAP, /* times that module events overflowed */
@@ -70,7 +70,7 @@ enum loss_reason {
 
 static inline bool loss_counts_samples(enum loss_reason reason)
 {
-	return reason == LOSS_RING_FULL || reason == LOSS_TIMER_LATE;
+	return reason == LOSS_RING_FULL;
 }
 
 #define CPU_NONE UINT32_MAX

@@ -64,7 +64,7 @@ struct error *capture_decode_samples(const struct capture *capture, size_t chunk
 bool capture_location_ip(const struct capture *capture, const struct location *location,
 			 const struct thread *thread, u64 *ip);
 
-/* Samples that were taken, or due, and are not in the capture. */
+/* Samples that were taken and are not in the capture. */
 u64 capture_lost_samples(const struct capture *capture);
 
 #endif

@@ -33,7 +33,7 @@ DEFINE_CLEANUP(struct ingest *, ingest_destroy)
  */
 void ingest_batch(struct ingest *ingest, struct batch *batch, u64 watermark_ns);
 
-/* Samples that were taken, or due, and will not be in the capture. */
+/* Samples that were taken and will not be in the capture. */
 u64 ingest_lost_samples(const struct ingest *ingest);
 
 #endif
