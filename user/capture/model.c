@@ -22,3 +22,12 @@ const struct section *object_section_named(const struct object *object, const ch
 			return section;
 	return NULL;
 }
+
+const struct region *object_region_at(const struct object *object, u64 address)
+{
+	for (size_t i = 0; i < object->regions.len; i++)
+		if (range_contains(object->regions.at[i].address, object->regions.at[i].size,
+				   address))
+			return &object->regions.at[i];
+	return NULL;
+}

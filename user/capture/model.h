@@ -239,6 +239,7 @@ static inline u64 location_instruction(const struct location *location)
 
 /* NULL if the address is in none. */
 const struct section *object_section_at(const struct object *object, u64 address);
+const struct region *object_region_at(const struct object *object, u64 address);
 const struct section *object_section_named(const struct object *object, const char *name);
 
 #endif

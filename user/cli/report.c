@@ -4,6 +4,7 @@
 
 #include "cli/message.h"
 #include "cli/report_call.h"
+#include "profile/source.h"
 
 /* The flags that every one of the views has, and those that any has. */
 static u32 flags_of_all(const struct call *call)
@@ -29,6 +30,7 @@ static struct error *run_views(struct call *call)
 	struct report *report = &call->report;
 	struct output *output = &call->output;
 
+	TRY(sources_create(report->debug_dirs.at, report->debug_dirs.len, &report->sources));
 	if (!(flags_of_any(call) & VIEW_LIVE)) {
 		TRY(report_load(report, &report->inputs, &report->profile));
 		if (!(flags_of_all(call) & VIEW_CHECKS_FILTER))

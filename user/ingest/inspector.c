@@ -42,8 +42,10 @@ void inspector_destroy(struct inspector *inspector)
 }
 
 /* A file that is overwritten in place would lend its new names to the old code. */
-static bool was_rewritten(const struct file_state *state)
+bool inspector_was_rewritten(const struct inspected_file *file)
 {
+	const struct file_state *state = file_state_of(file);
+
 	for (int i = 0; i < INSPECTOR_DESCRIPTORS && state->fds[i] >= 0; i++) {
 		const struct stat *then = &state->statuses[i];
 		struct stat now;
@@ -63,7 +65,7 @@ static struct error *ask(struct file_state *state, enum question question, u64 a
 	struct inspector *inspector = state->inspector;
 
 	TRY(inspector_process_ask(&inspector->process, &request, state->fds, &inspector->answer));
-	if (was_rewritten(state))
+	if (inspector_was_rewritten(&state->public))
 		return error_new(ESTALE, "it changed while it was read");
 	*answer = cursor_over(inspector->answer.at, inspector->answer.len, HOST_BIG_ENDIAN);
 	return NULL;

@@ -61,6 +61,9 @@ struct inspected_file *inspector_find(struct inspector *inspector, const struct 
 /* Of the file as it was when it was opened. */
 const struct stat *inspector_status(const struct inspected_file *file);
 
+/* Whether it, or its debug file, was written to since. It then gives no new answers. */
+bool inspector_was_rewritten(const struct inspected_file *file);
+
 /* NULL if no function covers @address. The symbol, with its ID, lasts as long as the file. */
 struct table_symbol *inspector_symbol(struct inspected_file *file, u64 address);
 /* The first that starts at or after @address and before @end, or NULL. */

@@ -15,8 +15,8 @@ struct profile;
 struct site;
 struct sources;
 
-/* @debug_dirs ends with NULL, and is borrowed. Fails if one of them does not exist. */
-struct error *sources_create(char *const *debug_dirs, struct sources **result);
+/* The paths in @debug_dirs are borrowed. Fails if one of them does not exist. */
+struct error *sources_create(const char *const *debug_dirs, size_t count, struct sources **result);
 void sources_destroy(struct sources *sources);
 DEFINE_CLEANUP(struct sources *, sources_destroy)
 
@@ -55,7 +55,7 @@ void sources_fill_sites(struct sources *sources, struct profile *profile);
 /* Sets text_vma of each kernel whose file is found. */
 void sources_fill_kernel_vma(struct sources *sources, struct profile *profile);
 
-/* Says for one more object why it had no lines when they were asked for; NULL after the last. */
-const char *sources_next_complaint(struct sources *sources);
+/* Why the place's object had no lines when they were asked for. Given once; otherwise NULL. */
+const char *source_complaint(struct sources *sources, const struct code_place *place);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/instructions.h"
+#include "profile/source.h"
 #include "view/cells.h"
 
 static const struct table_column columns[] = {
@@ -86,6 +87,7 @@ static struct error *run_details(struct report *report, const struct arguments *
 {
 	AUTO_TABLE table = table_create(report->output, columns, 0);
 
+	sources_fill_kernel_vma(report->sources, report->profile);
 	vec_for_each(event, &report->profile->events)
 		put_event(report, table, event);
 	footing_vma(report);

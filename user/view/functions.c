@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/groups.h"
-#include "view/cells.h"
+#include "view/source_cells.h"
 
 /* The table's features are the keys, and these. */
 #define SHOW_VMA BIT(16)
@@ -129,6 +129,12 @@ static struct error *run_functions(struct report *report, const struct arguments
 	u32 keys;
 
 	TRY(parse_keys(report, &keys));
+	if (report_option(report, "vma"))
+		sources_fill_kernel_vma(report->sources, report->profile);
+	if (keys & KEYS_OF_SOURCE) {
+		sources_fill_sites(report->sources, report->profile);
+		report_note_missing_lines(report, report->profile);
+	}
 	table = table_create(report->output, columns, features_of(report, keys));
 	vec_for_each(event, &report->profile->events)
 		put_event(report, table, event, keys);

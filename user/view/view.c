@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/view.h"
 
+#include "profile/source.h"
+
 /* The linker defines them around the section that VIEW() fills. */
 extern const struct view *views_start[] __asm__("__start_kprofx_views");
 extern const struct view *views_stop[] __asm__("__stop_kprofx_views");
@@ -55,6 +57,7 @@ struct error *report_load(struct report *report, const struct arguments *paths,
 void report_free(struct report *report)
 {
 	profile_destroy_p(&report->profile);
+	sources_destroy_p(&report->sources);
 	vec_for_each(capture, &report->captures)
 		capture_close(*capture);
 	vec_free(&report->captures);

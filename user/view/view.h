@@ -86,6 +86,7 @@ struct report {
 	struct filter filter;
 	struct arguments inputs; /* paths; "-" is standard input */
 	struct arguments debug_dirs;
+	struct sources *sources; /* lines and files, for all profiles: profile/source.h */
 	VEC(struct option_value) options; /* the views' own */
 	int status; /* to exit with, if nothing fails */
 
