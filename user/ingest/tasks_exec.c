@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ingest/tasks_exec.h"
 
+#include "ingest/user_reach.h"
+
 void exec_window_open(struct exec_window *window, const struct space *old_code)
 {
 	exec_window_close(window);
@@ -20,7 +22,7 @@ void exec_window_note_map(struct exec_window *window, const struct mmap_input *m
 {
 	if (window->vdso_mapped && map->path[0] == '/')
 		exec_window_close(window);
-	else if (window->open && !strcmp(map->path, "[vdso]"))
+	else if (window->open && !strcmp(map->path, VDSO_PATH))
 		window->vdso_mapped = true;
 }
 

@@ -8,7 +8,6 @@
 #include "ingest/user_reach.h"
 
 #define DELETED " (deleted)"
-#define VDSO "[vdso]"
 /* Files that nobody maps are kept for the next process that runs them. */
 #define MAX_IDLE_FILES 1024
 #define MAX_OPEN_FILES 512L
@@ -104,7 +103,7 @@ static struct user_file *file_create(struct search *search, const struct file_st
 		file_destroy(*surplus);
 		*surplus = files->all.at[--files->all.len];
 	}
-	file->kind = strcmp(search->path, VDSO) ? OBJECT_FILE : OBJECT_VDSO;
+	file->kind = strcmp(search->path, VDSO_PATH) ? OBJECT_FILE : OBJECT_VDSO;
 	file->path = arena_strdup(&file->names, search->path);
 	file->stamp = *stamp;
 	file->last_use = ++files->uses;
@@ -174,14 +173,10 @@ static struct user_file *search_by_build_id(const struct search *search)
 	return NULL;
 }
 
-static enum route first_route(const struct user_files *files)
-{
-	return files->context->options.live ? ROUTE_MAP_FILES : ROUTE_OUR_ROOT;
-}
-
 static struct user_file *search_route(struct search *search, enum route route)
 {
-	AUTO_CLOSE int fd = route_open(route, search->map, search->path);
+	AUTO_CLOSE int fd =
+		route_open(route, &search->files->context->options, search->map, search->path);
 	const struct mmap_input *map = search->map;
 	struct file_stamp stamp;
 	struct user_file *file;
@@ -257,14 +252,14 @@ static struct user_file *search_proved(struct search *search)
 {
 	struct user_file *file = search_by_build_id(search);
 
-	if (file)
-		return file;
-	if (!strcmp(search->path, VDSO))
-		return search_vdso(search);
-	if (search->path[0] != '/' ||
-	    (!search->files->context->options.live && !search->map->build_id.size))
+	if (!search->files->context->options.live && !search->map->build_id.size)
 		return NULL;
-	for (enum route route = first_route(search->files); !file && route < ROUTES; route++)
+	if (!file && !strcmp(search->path, VDSO_PATH))
+		file = search_vdso(search);
+	/* The same build may have been copied over the one that is open, which then gives no answers. */
+	if (file && file_can_close(file) && inspector_was_rewritten(file->open))
+		file_close(file);
+	for (enum route route = 0; !file && route < ROUTES; route++)
 		file = search_route(search, route);
 	return file;
 }
@@ -287,7 +282,7 @@ struct user_file *user_file_get(struct user_files *files, const struct mmap_inpu
 static void file_reopen(struct user_files *files, struct user_file *file,
 			const struct mmap_input *map, enum route route)
 {
-	AUTO_CLOSE int fd = route_open(route, map, file->path);
+	AUTO_CLOSE int fd = route_open(route, &files->context->options, map, file->path);
 	struct file_stamp stamp;
 	struct stat status;
 
@@ -307,8 +302,7 @@ struct inspected_file *user_file_inspect(struct user_files *files, struct user_f
 					 const struct mmap_input *map)
 {
 	file->last_use = ++files->uses;
-	for (enum route route = first_route(files); !file->open && file->is_elf && route < ROUTES;
-	     route++)
+	for (enum route route = 0; !file->open && file->is_elf && route < ROUTES; route++)
 		file_reopen(files, file, map, route);
 	return file->open;
 }

@@ -11,8 +11,24 @@
 
 #define VDSO_MAX_SIZE (1 << 20)
 
-static char *route_path(enum route route, const struct mmap_input *map, const char *path)
+static char *perf_cache_path(const char *cache, const struct mmap_input *map)
 {
+	char id[BUILD_ID_TEXT_SIZE];
+
+	if (!cache || !build_id_format(&map->build_id, id))
+		return NULL;
+	return xasprintf("%s/.build-id/%.2s/%s/%s", cache, id, id + 2,
+			 strcmp(map->path, VDSO_PATH) ? "elf" : "vdso");
+}
+
+/* NULL if there is no such way. */
+static char *route_path(enum route route, const struct ingest_options *options,
+			const struct mmap_input *map, const char *path)
+{
+	if (route == ROUTE_PERF_CACHE)
+		return perf_cache_path(options->perf_cache, map);
+	if (path[0] != '/' || (route != ROUTE_OUR_ROOT && !options->live))
+		return NULL;
 	switch (route) {
 	case ROUTE_MAP_FILES:
 		return xasprintf("/proc/%u/map_files/%llx-%llx", map->pid, map->start,
@@ -26,12 +42,13 @@ static char *route_path(enum route route, const struct mmap_input *map, const ch
 	}
 }
 
-int route_open(enum route route, const struct mmap_input *map, const char *path)
+int route_open(enum route route, const struct ingest_options *options, const struct mmap_input *map,
+	       const char *path)
 {
-	AUTO_FREE char *way = route_path(route, map, path);
+	AUTO_FREE char *way = route_path(route, options, map, path);
 	int fd;
 
-	return error_discard(file_open_regular(AT_FDCWD, way, 0, &fd)) ? -1 : fd;
+	return !way || error_discard(file_open_regular(AT_FDCWD, way, 0, &fd)) ? -1 : fd;
 }
 
 int process_root_open(u32 pid)

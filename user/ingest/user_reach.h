@@ -6,15 +6,18 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
-#include "ingest/input.h"
+#include "ingest/ingest.h"
 #include "ingest/user_clock.h"
 
-/* In the order in which they are tried. All but the last go through /proc. */
+#define VDSO_PATH "[vdso]"
+
+/* In the order in which they are tried. The first three go through /proc. */
 enum route {
 	ROUTE_MAP_FILES,
 	ROUTE_PROCESS_ROOT,
 	ROUTE_EXECUTABLE,
 	ROUTE_OUR_ROOT,
+	ROUTE_PERF_CACHE,
 	ROUTES
 };
 
@@ -25,7 +28,8 @@ enum proof {
 };
 
 /* A descriptor of the regular file that @route leads to, or -1. @path is without "(deleted)". */
-int route_open(enum route route, const struct mmap_input *map, const char *path);
+int route_open(enum route route, const struct ingest_options *options, const struct mmap_input *map,
+	       const char *path);
 
 /* The process's root directory, or -1. */
 int process_root_open(u32 pid);
