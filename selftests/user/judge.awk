@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+# Judges the output of "stacks" for the samples of the thread name `label`.
+#
+# Only the test's own code counts: the kernel, the C library, the vDSO and stubs are left out.
+# What remains is right if it matches the regular expression `chain`. It is incomplete if it has a
+# marker or an unknown name, and no name that `chain` lacks. Anything else is wrong.
+# Passes with `least` samples, none wrong, and `share` percent right.
+
+function own_frames(i, part, frames) {
+	for (i = 3; i <= NF; i++) {
+		if (split($i, part, "|") == 1) {
+			if ($i == "CUT" || in_user)
+				frames = frames " " $i
+			continue
+		}
+		in_user = part[1] == "u"
+		if (in_user && part[2] !~ /^(libc\.so|ld-|ld64|\[vdso)/ && part[3] !~ /plt\]?$/)
+			frames = frames " " part[3]
+	}
+	in_user = 0
+	return substr(frames, 2)
+}
+
+function is_incomplete(frames, i, n, name, doubt) {
+	n = split(frames, name, " ")
+	for (i = 1; i <= n; i++) {
+		if (name[i] ~ /^(CUT|MISSING|\?)$/)
+			doubt = 1
+		else if (!index(chain, name[i]))
+			return 0
+	}
+	return doubt
+}
+
+$2 == label && (frames = own_frames()) != "" {
+	total += $1
+	if (frames ~ "^(" chain ")$") {
+		right += $1
+		next
+	}
+	verdict = is_incomplete(frames) ? "incomplete" : "wrong"
+	wrong += verdict == "wrong" ? $1 : 0
+	if (shown[verdict]++ < 4)
+		print verdict ": " substr($0, 1, 900)
+}
+
+END {
+	printf "%s: %d samples, %d right, %d wrong; expected %s\n", label, total, right, wrong, chain
+	exit total < least || wrong || right * 100 < total * share
+}

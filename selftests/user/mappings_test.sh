@@ -1,0 +1,136 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Which file was where, and when (U1, U2, U3, U7, T4).
+# targets: host x86_64-6.1 x86_64-new
+# shellcheck disable=SC2317 source=selftests/user/user.sh
+. "$(dirname "$0")/user.sh"
+
+# The twins with "plain" in their names have no build ID, so only their inodes tell them apart.
+cp "$HERE"/{one,two,one-plain,two-plain,libone.so,libtwo.so,lives} .
+CHILDREN=200
+[[ ${KPROFX_TARGET:-host} == host ]] || CHILDREN=20
+
+# place LABEL: where the library's function was, as the program printed it.
+place() {
+	awk -v label="$1" '$1 == label { print $2 }' places
+}
+
+libraries_swap() {
+	record -g -- ./lives swap ./libone.so ./libtwo.so >places
+	equal "$(place first)" "$(place second)"
+	fails equal "$(place first)" "$(place moved)"
+	has_chain first "one twin_run run_library swap $MAIN"
+	has_chain second "two twin_run run_library swap $MAIN"
+	has_chain moved "one twin_run run_library swap $MAIN"
+}
+
+deleted() {
+	cp "one$1" doomed
+	record_lingering "./doomed deleted 60 unlink linger" -g
+	has_chain deleted "one twin_run $MAIN"
+}
+
+replaced_while_running() {
+	cp "one$1" victim
+	cp "two$1" usurper
+	record_lingering "./victim replaced 60 rename usurper linger" -g
+	has_chain replaced "one twin_run $MAIN"
+}
+
+# cp keeps the inode. The first run is over, and its file gone, before the recorder looks.
+overwritten() {
+	cp "one$1" program
+	record_stopped "./program old 60 && cp -p two$1 program && ./program new 80"
+	has_chain old '[?]'
+	judge new two 25 "$2"
+}
+
+# The recorder has the file open, but has not yet been asked for the function that runs second.
+copied_again() {
+	cp "$HERE/chains" program
+	record -- sh -c "./program plain stubs library leaf edges shallow && cp '$HERE/chains' program &&
+		./program thread"
+	has_chain thread thread_main
+}
+
+from_memory() {
+	record_lingering "./lives memfd ./one memfd 60 linger" -g
+	has_chain memfd "one twin_run $MAIN"
+}
+
+# Outside the namespace, the same path holds the other twin.
+contained() {
+	mkdir -p inside
+	cp "two$1" inside/program
+	record_contained "mount -t tmpfs none inside && cp one$1 inside/program &&
+		exec inside/program contained 80 linger"
+	judge contained one 25 "$2"
+}
+
+short_children() {
+	record -g -- ./lives brood "$CHILDREN" ./one
+	has_chain forked "forked brood $MAIN" $((CHILDREN * 4))
+	has_chain execed "one twin_run $MAIN" $((CHILDREN * 4))
+}
+
+pid_reused() {
+	unshare --pid --fork --mount-proc "${RECORDER[@]}" -- ./lives reuse ./one ./two
+	list_stacks
+	has_chain first one
+	has_chain second two
+}
+
+exec_by_thread() {
+	record -g -- ./lives thread-exec ./two successor 60
+	has_chain successor "two twin_run $MAIN"
+}
+
+older_process() {
+	./one-plain older 10000000 &
+	# shellcheck disable=SC2064
+	trap "kill $!" EXIT
+	wait_until grep -qx older "/proc/$!/comm"
+	record -g -p $! -- ./two beside 200
+	has_chain older "one twin_run $MAIN"
+}
+
+# "two" never calls execve, so under its name that call's user side is the old image's.
+inside_exec() {
+	local in_exec='^[0-9]+ two .*k\|vmlinux\|(bprm_execve|do_execveat_common|load_elf_binary)'
+
+	record -- ./lives execs $((CHILDREN * 3)) ./two
+	at_least 10 "$in_exec"
+	equal 0 "$(samples_like "$in_exec.* u\\|")"
+	at_least 10 '^[0-9]+ two k.* u\|ld-'
+}
+
+events_lost() {
+	record -- ./lives gap ./libone.so ./libtwo.so kprofx.data >places
+	equal "$(place before)" "$(place lost)"
+	judge before one 25 0
+	has_chain after two
+	# The thread's name was lost with the mapping.
+	at_least 25 '^[0-9]+ [?] u\|[?]\|[?]\|'
+	equal "$(samples_like ' u\|libone.so\|one\|')" "$(samples_like ' (before|between|lives) .*u\|libone.so\|one\|')"
+}
+
+ktap_check "U1: dlclose and dlopen at one address, and at another" libraries_swap
+for kind in '' -plain; do
+	by=${kind:+inode} && by=${by:-build ID}
+	ktap_check "U2: deleted, by $by" deleted "$kind"
+	ktap_check "U2: replaced while it runs, by $by" replaced_while_running "$kind"
+done
+# By inode, a file proves nothing for samples within a timer tick of its last change.
+ktap_check "U2: overwritten, by build ID" overwritten '' 99
+ktap_check "U2: overwritten, by inode" overwritten -plain 80
+ktap_check "U2: overwritten by the same build" copied_again
+ktap_check "U2: run from a memfd" from_memory
+as_root "U2: in other namespaces, by build ID" contained '' 99
+as_root "U2: in other namespaces, by inode" contained -plain 80
+ktap_check "U3: short children, with and without exec" short_children
+as_root "U3: a PID is reused" pid_reused
+ktap_check "U3: a thread calls exec" exec_by_thread
+ktap_check "U3: a process older than the recording" older_process
+as_root "U7: no frame of the old image inside execve" inside_exec
+ktap_check "T4: unknown after lost events, until mappings are read again" events_lost
+ktap_done
