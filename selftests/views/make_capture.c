@@ -114,6 +114,7 @@ static void add_object(void)
 		.loader_pid = number("loader"),
 		.since_ns = number("since"),
 		.live_ns = number("live"),
+		.init_until_ns = number("found") ? number("since") : number("live"),
 		.until_ns = number("until"),
 	};
 	for (u32 kind = 1; kind < ARRAY_SIZE(kinds); kind++)

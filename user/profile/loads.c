@@ -111,8 +111,10 @@ void loads_count_code(const struct profile *profile, const struct profile_event 
 		hot_spots_sort(profile, &load->code);
 }
 
-u64 load_init_end_ns(const struct object *object)
+u64 load_init_end_ns(const struct load *load)
 {
+	const struct object *object = load->object;
+
 	return object->flags & OBJECT_INIT_FAILED ? object->until_ns : object->live_ns;
 }
 
@@ -120,9 +122,12 @@ bool load_init_seen(const struct load *load)
 {
 	const struct object *object = load->object;
 
-	if (!(object->flags & OBJECT_FOUND_LOADED))
-		return true;
-	return load_init_end_ns(object) > object->since_ns;
+	return !(object->flags & OBJECT_FOUND_LOADED) || object->init_until_ns != object->since_ns;
+}
+
+u64 load_unloaded_ns(const struct load *load)
+{
+	return load->object->flags & OBJECT_LOST_SIGHT ? 0 : load->object->until_ns;
 }
 
 struct init_count {
@@ -164,7 +169,7 @@ static void update_running(struct init_count *count, const struct input *input, 
 			vec_push(&count->running, load);
 	}
 	vec_for_each(load, &count->running) {
-		u64 end_ns = load_init_end_ns((*load)->object) ?: (*load)->object->until_ns;
+		u64 end_ns = load_init_end_ns(*load) ?: (*load)->object->until_ns;
 
 		if ((*load)->input == input && (!end_ns || now_ns <= end_ns))
 			count->running.at[kept++] = *load;

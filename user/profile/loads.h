@@ -45,7 +45,10 @@ void loads_count_init(const struct profile *profile, const struct profile_event 
 		      struct load_list *loads);
 
 /* When its init returned, or 0 if that was not seen. */
-u64 load_init_end_ns(const struct object *object);
+u64 load_init_end_ns(const struct load *load);
+
+/* When it left, or 0 if that was not seen. */
+u64 load_unloaded_ns(const struct load *load);
 
 /* Whether any of the recording fell within its init. */
 bool load_init_seen(const struct load *load);

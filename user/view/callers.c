@@ -6,7 +6,7 @@
 static const struct table_column columns[] = {
 	{ "of" },
 	{ "role", "" },
-	WEIGHT_COLUMNS("total", "Total", COLUMN_SPARE),
+	WEIGHT_COLUMNS("total", "Total"),
 	{ "share_percent", "Share", COLUMN_RIGHT },
 	{ NULL, "Samples", COLUMN_RIGHT | COLUMN_SPARE },
 	FUNCTION_COLUMNS,

@@ -9,9 +9,9 @@
 
 /* KEY has the samples, KEY_period their nanoseconds or events, KEY_percent their share. */
 /* clang-format off */
-#define WEIGHT_COLUMNS(key, title, flags) \
+#define WEIGHT_COLUMNS(key, title) \
 	{ key }, \
-	{ key "_period", title, COLUMN_RIGHT | (flags) }, \
+	{ key "_period", title, COLUMN_RIGHT | COLUMN_SPARE }, \
 	{ key "_percent", title "%", COLUMN_RIGHT }
 /* clang-format on */
 void cells_weight(struct table *table, const struct profile_event *event, struct weight weight);

@@ -5,7 +5,7 @@
 
 static const struct table_column columns[] = {
 	{ "vma", "vma", COLUMN_RIGHT },
-	WEIGHT_COLUMNS("self", "Self", COLUMN_SPARE),
+	WEIGHT_COLUMNS("self", "Self"),
 	{ NULL, "Samples", COLUMN_RIGHT },
 	{ "object", "Object", COLUMN_SHRINKS },
 	{ "section", "Section", COLUMN_SHRINKS },

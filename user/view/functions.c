@@ -8,8 +8,8 @@
 #define SHOW_FILE BIT(18)
 
 static const struct table_column columns[] = {
-	WEIGHT_COLUMNS("self", "Self", 0),
-	WEIGHT_COLUMNS("total", "Total", COLUMN_SPARE),
+	WEIGHT_COLUMNS("self", "Self"),
+	WEIGHT_COLUMNS("total", "Total"),
 	{ NULL, "Samples", COLUMN_RIGHT | COLUMN_SPARE },
 	{ "cpu", "CPU", COLUMN_RIGHT, KEY_CPU },
 	{ "pid", "PID", COLUMN_RIGHT, KEY_PID },

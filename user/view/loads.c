@@ -49,7 +49,7 @@ static void put_moment(struct table *table, const struct load *load, u64 time_ns
 /* 0 unless both ends were seen. */
 static u64 init_ns(const struct load *load)
 {
-	u64 end_ns = load_init_end_ns(load->object);
+	u64 end_ns = load_init_end_ns(load);
 
 	if (found_loaded(load) || end_ns < load->object->since_ns)
 		return 0;
@@ -87,7 +87,7 @@ static void put_load(struct table *table, const struct profile *profile,
 	const struct object *object = load->object;
 
 	if (found_loaded(load) && table_is_text(table))
-		cell_text(table, "before");
+		cell_text(table, "earlier");
 	else
 		put_moment(table, load, found_loaded(load) ? 0 : object->since_ns);
 	cell_object(table, load->binary);
@@ -98,7 +98,7 @@ static void put_load(struct table *table, const struct profile *profile,
 	table_style(table, object->flags & OBJECT_INIT_FAILED ? STYLE_HOT : STYLE_PLAIN);
 	cell_text(table, init_result(load));
 	cell_count(table, load->init.weight.samples);
-	put_moment(table, load, object->until_ns);
+	put_moment(table, load, load_unloaded_ns(load));
 	cell_id(table, object->loader_pid ?: PID_NONE);
 	cell_number(table, load->init.weight.period);
 	cell_number(table, load->others.samples);
@@ -146,7 +146,7 @@ static void put_event(struct report *report, struct table *table, const struct p
 	loads_count_init(report->profile, event, &loads);
 	heading_event(report, table, event);
 	vec_for_each(load, &loads)
-		if (load_init_seen(load) || load->object->until_ns) {
+		if (load_init_seen(load) || load_unloaded_ns(load)) {
 			put_load(table, report->profile, event, load);
 			shown++;
 		}

@@ -6,7 +6,7 @@
 #define HOTTEST 10
 
 static const struct table_column load_columns[] = {
-	WEIGHT_COLUMNS("samples", "Self", COLUMN_SPARE),
+	WEIGHT_COLUMNS("samples", "Self"),
 	{ NULL, "Samples", COLUMN_RIGHT | COLUMN_SPARE },
 	{ "name", "Module", COLUMN_SHRINKS },
 	{ "base", "Base" },
@@ -34,7 +34,7 @@ static const struct table_column section_columns[] = {
 };
 
 static const struct table_column function_columns[] = {
-	WEIGHT_COLUMNS("samples", "Self", COLUMN_SPARE),
+	WEIGHT_COLUMNS("samples", "Self"),
 	{ NULL, "Samples", COLUMN_RIGHT },
 	{ "section", "Section", COLUMN_SHRINKS },
 	{ "symbol", "Function", COLUMN_SHRINKS },
@@ -98,7 +98,7 @@ static void put_load(struct table *table, const struct profile *profile,
 	cell_name(table, load->binary->build_id);
 	cell_text(table, object->path);
 	cell_fact(table, object->flags & OBJECT_FOUND_LOADED ? 0 : object->since_ns);
-	cell_fact(table, object->until_ns);
+	cell_fact(table, load_unloaded_ns(load));
 	cell_number(table, load->input - profile->inputs.at);
 	cell_name(table, event->name);
 	cell_list_begin(table, section_columns);
@@ -109,6 +109,13 @@ static void put_load(struct table *table, const struct profile *profile,
 	cell_list_end(table);
 }
 
+static const char *how_it_left(const struct object *object)
+{
+	if (object->flags & OBJECT_LOST_SIGHT)
+		return "last seen";
+	return object->flags & OBJECT_INIT_FAILED ? "init failed" : "unloaded";
+}
+
 static void describe_lifetime(struct output *output, const struct load *load, bool by_input)
 {
 	const struct object *object = load->object;
@@ -116,13 +123,12 @@ static void describe_lifetime(struct output *output, const struct load *load, bo
 	AUTO_FREE char *went = NULL;
 
 	if (object->flags & OBJECT_FOUND_LOADED)
-		came = xstrdup("loaded before the recording");
+		came = xstrdup("found already loaded");
 	else
 		came = xasprintf("loaded at %s s",
 				 figure_moment(load->input, object->since_ns).text);
 	if (object->until_ns)
-		went = xasprintf(", %s at %s s",
-				 object->flags & OBJECT_INIT_FAILED ? "init failed" : "unloaded",
+		went = xasprintf(", %s at %s s", how_it_left(object),
 				 figure_moment(load->input, object->until_ns).text);
 	output_line(output, STYLE_PLAIN, "  %s%s%s%s", came, went ?: "", by_input ? " in " : "",
 		    by_input ? load->input->capture->name : "");

@@ -13,7 +13,7 @@ static const struct table_column columns[] = {
 	{ "id" },
 	{ "parent" },
 	{ "depth" },
-	WEIGHT_COLUMNS("total", "Total", COLUMN_SPARE),
+	WEIGHT_COLUMNS("total", "Total"),
 	{ "self", .when = TOP_DOWN },
 	{ "self_period", .when = TOP_DOWN },
 	{ "self_percent", "Self%", COLUMN_RIGHT | COLUMN_SPARE, TOP_DOWN },
