@@ -3,7 +3,7 @@
 # What each target is: a Debian kernel and the machine that QEMU gives it.
 
 # Name, suite of the kernel, kernel flavour.
-TARGETS='x86_64-6.1 bookworm cloud-amd64
+TARGET_TABLE='x86_64-6.1 bookworm cloud-amd64
 arm64-6.1 bookworm cloud-arm64
 s390x-6.1 bookworm s390x
 riscv64-6.12 trixie riscv64
@@ -13,14 +13,14 @@ x86_64-6.12 trixie cloud-amd64
 x86_64-rt trixie rt-amd64'
 
 target_list() {
-	cut -d' ' -f1 <<<"$TARGETS"
+	cut -d' ' -f1 <<<"$TARGET_TABLE"
 }
 
 # Describes target $1 in the variables that all other parts read.
 target_select() {
 	while read -r target kernel_suite flavour; do
 		[[ $target == "$1" ]] && break
-	done <<<"$TARGETS"
+	done <<<"$TARGET_TABLE"
 	[[ $target ]] || die_usage "no target '$1'; choose from $(target_list | xargs)"
 
 	suite=${kernel_suite%-backports}
