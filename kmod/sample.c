@@ -164,7 +164,6 @@ static void count_skipped(struct ring *ring, const struct perf_event *event, u64
 void sample_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	const struct sampler *sampler = event->overflow_handler_context;
-	bool is_clock = event->attr.type == PERF_TYPE_SOFTWARE;
 	struct ring *ring = this_cpu_ptr(sampler->rings);
 	struct kprofx_sample *sample;
 	u64 now;
@@ -174,14 +173,14 @@ void sample_overflow(struct perf_event *event, struct perf_sample_data *data, st
 	sample = ring_reserve(ring);
 	if (sample) {
 		*sample = (struct kprofx_sample){ .time = now, .period = data->period };
-		if (ARCH_DEFERS_SAMPLES && !is_clock)
+		if (ARCH_DEFERS_SAMPLES && !sampler->is_clock)
 			fill_deferred(sample, sampler, regs, data->tid_entry.pid);
 		else
 			fill_current(sample, sampler, regs);
 		if (ring_commit(ring, kprofx_sample_size(sample)))
 			doorbell_ring(sampler->doorbell);
 	}
-	if (is_clock)
+	if (sampler->is_clock)
 		count_skipped(ring, event, now);
 	if (unlikely(event->hw.interrupts == INTERRUPTS_THROTTLED)) {
 		ring_count(&ring->stats.throttled, 1);

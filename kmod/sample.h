@@ -14,6 +14,7 @@ struct sampler {
 	struct pid_namespace *pid_ns;
 	enum kprofx_chains chains;
 	u32 stack_size;
+	bool is_clock; /* newer kernels rewrite the type in a clock event's attr */
 };
 
 u32 sample_max_size(const struct sampler *sampler);

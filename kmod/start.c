@@ -105,6 +105,7 @@ static int parse_event(struct counter_set *set, const struct nlattr *nest, struc
 		set->attr.sample_period = nla_get_u64(attrs[KPROFX_EVENT_A_PERIOD]);
 
 	set->ring_size = get_u32(info->attrs[KPROFX_A_RING_SIZE], DEFAULT_RING_SIZE);
+	set->sampler.is_clock = set->attr.type == PERF_TYPE_SOFTWARE;
 	set->sampler.chains = get_u32(info->attrs[KPROFX_A_CHAINS], KPROFX_CHAINS_NONE);
 	set->sampler.stack_size =
 		ALIGN(get_u32(info->attrs[KPROFX_A_STACK_SIZE], DEFAULT_STACK_SIZE), sizeof(u64));

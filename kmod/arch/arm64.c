@@ -12,6 +12,7 @@
 #include "compat/arm64.h"
 
 #define INSN_SIZE 4
+#define REG_SHADOW 18
 #define REG_FP 29
 #define REG_LR 30
 
@@ -28,11 +29,24 @@ static bool is_load(u32 insn)
 	       (insn & 0xffc00000) == 0xf8400000;
 }
 
+/* A PLT entry ends with add x16, x16, #n; br x16. */
+static bool is_plt_jump(u32 insn, unsigned long pc)
+{
+	__le32 before;
+
+	return insn == 0xd61f0200 && trail_fetch(&before, pc - INSN_SIZE) &&
+	       (le32_to_cpu(before) & 0xffc003ff) == 0x91000210;
+}
+
+/* Branches, exceptions and system instructions. */
 static enum trail_verdict step_branch(struct trail *trail, u32 insn)
 {
 	if (is_call(insn))
 		return TRAIL_IN_FRAME;
 	if (insn == 0xd65f03c0 || (insn & 0xfffffbff) == 0xd65f0bff) /* ret; retaa, retab */
+		return TRAIL_IN_REGISTER;
+	if ((insn & 0xffffff3f) == 0xd503233f ||
+	    is_plt_jump(insn, trail->at.pc)) /* paciasp, autiasp */
 		return TRAIL_IN_REGISTER;
 	if ((insn & 0xfc000000) == 0x14000000) /* b */
 		return trail_jump(trail, sign_extend64(insn, 25) * INSN_SIZE);
@@ -64,10 +78,9 @@ static enum trail_verdict step(struct trail *trail)
 	/* add x29, sp, #n; or mov x9, x30, which comes before ftrace's call */
 	if ((insn & 0xff8003ff) == 0x910003fd || insn == 0xaa1e03e9)
 		return TRAIL_IN_REGISTER;
-	if (target == REG_FP && is_load(insn))
-		return TRAIL_IN_FRAME;
-	if (target == REG_LR && is_load(insn))
-		return TRAIL_DEAD_END;
+	/* x30 serves as a spare register once it has been saved. x18 is the shadow call stack. */
+	if ((target == REG_FP || target == REG_LR) && is_load(insn))
+		return (insn >> 5 & 0x1f) == REG_SHADOW ? TRAIL_DEAD_END : TRAIL_IN_FRAME;
 	return trail_next(trail, INSN_SIZE);
 }
 

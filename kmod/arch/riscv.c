@@ -11,6 +11,7 @@
 #include "arch/trail.h"
 
 #define RECORD_SIZE (2 * sizeof(long))
+#define TRAP_ENTRY_SIZE 1024 /* at most */
 
 /* @width bits of @insn from bit @from, moved to bit @to. Immediates are scattered so. */
 static u32 bits(u32 insn, unsigned int from, unsigned int width, unsigned int to)
@@ -28,10 +29,15 @@ static bool is_short_call(u16 insn)
 	return (insn & 0xf07f) == 0x9002 && insn != 0x9002; /* c.jalr, not c.ebreak */
 }
 
-/* An epilogue may restore s0 before ra. The note is then ra's offset from sp, plus 1. */
-static enum trail_verdict step_load_ra(struct trail *trail, int offset, unsigned int length)
+/*
+ * A prologue may set s0 before it saves ra, and an epilogue may restore s0 before ra. So a trail's
+ * note has the first of ra's moves: NOTE_STORE, or for a load its offset from sp, plus 1.
+ */
+#define NOTE_STORE (-1)
+
+static enum trail_verdict step_move_ra(struct trail *trail, int note, unsigned int length)
 {
-	trail->at.note = offset + 1;
+	trail->at.note = trail->at.note ?: note;
 	return trail_next(trail, length);
 }
 
@@ -44,8 +50,11 @@ static enum trail_verdict step_short(struct trail *trail, u16 insn)
 	if (is_short_call(insn) || (insn & 0xef83) == 0x6402) /* ld s0, n(sp) */
 		return TRAIL_IN_FRAME;
 	if ((insn & 0xef83) == 0x6082) /* ld ra, n(sp) */
-		return step_load_ra(
-			trail, bits(insn, 5, 2, 3) | bits(insn, 12, 1, 5) | bits(insn, 2, 3, 6), 2);
+		return step_move_ra(
+			trail, 1 + bits(insn, 5, 2, 3) + bits(insn, 12, 1, 5) + bits(insn, 2, 3, 6),
+			2);
+	if ((insn & 0xe07f) == 0xe006) /* sd ra, n(sp) */
+		return step_move_ra(trail, NOTE_STORE, 2);
 	if ((insn & 0xf07f) == 0x8002) /* c.jr */
 		return TRAIL_DEAD_END;
 	if ((insn & 0xe003) == 0xa001) { /* c.j */
@@ -72,7 +81,9 @@ static enum trail_verdict step_long(struct trail *trail, u32 insn)
 	if (is_call(insn) || (insn & 0xfffff) == 0x13403) /* ld s0, n(sp) */
 		return TRAIL_IN_FRAME;
 	if ((insn & 0x800fffff) == 0x13083) /* ld ra, n(sp) */
-		return step_load_ra(trail, insn >> 20, 4);
+		return step_move_ra(trail, 1 + (insn >> 20), 4);
+	if ((insn & 0x01fff07f) == 0x00113023) /* sd ra, n(sp) */
+		return step_move_ra(trail, NOTE_STORE, 4);
 	/* jr; ebreak; sret */
 	if ((insn & 0x7fff) == 0x0067 || insn == 0x00100073 || insn == 0x10200073)
 		return TRAIL_DEAD_END;
@@ -129,13 +140,17 @@ static unsigned long add_frameless_caller(struct chain *chain, struct pt_regs *r
 	struct trail trail;
 
 	verdict = trail_follow(&trail, at->epc, step);
-	if (verdict == TRAIL_IN_FRAME) {
+	if (verdict == TRAIL_IN_FRAME && trail.at.note == NOTE_STORE) {
+		fp = stack_holds(regs, fp - RECORD_SIZE, RECORD_SIZE) ?
+			     stack_word(fp - RECORD_SIZE) :
+			     0;
+	} else if (verdict == TRAIL_IN_FRAME) {
 		/* A leaf may save s0 alone, in the place of ra. */
 		if (!stack_holds(regs, fp - sizeof(long), sizeof(long)) ||
 		    !stack_holds(regs, stack_word(fp - sizeof(long)) - sizeof(long), sizeof(long)))
 			return fp;
 		fp = stack_word(fp - sizeof(long));
-	} else if (trail.at.note) {
+	} else if (trail.at.note > 0) {
 		unsigned long slot = at->sp + trail.at.note - 1;
 
 		ra = stack_holds(regs, slot, sizeof(long)) ? stack_word(slot) : 0;
@@ -147,14 +162,17 @@ static unsigned long add_frameless_caller(struct chain *chain, struct pt_regs *r
 	return fp;
 }
 
-/* The trap entry saves the registers just below the old stack pointer, and calls C from there. */
+/*
+ * The trap entry saves the registers just below the old stack pointer, and calls C from there.
+ * Those of past traps linger on the stack, so the frame must also return into the entry code.
+ */
 static bool is_trap_frame(struct pt_regs *regs, unsigned long fp)
 {
 	const struct pt_regs *trap = (const void *)fp;
 
 	return stack_holds(regs, fp, sizeof(*trap)) &&
 	       READ_ONCE_NOCHECK(trap->sp) == fp + ALIGN(sizeof(*trap), STACK_ALIGN) &&
-	       READ_ONCE_NOCHECK(trap->tp) == (unsigned long)current;
+	       stack_word(fp - sizeof(long)) - csr_read(CSR_TVEC) < TRAP_ENTRY_SIZE;
 }
 
 void arch_kernel_chain(struct chain *chain, struct pt_regs *regs)

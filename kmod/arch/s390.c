@@ -123,6 +123,14 @@ static enum trail_verdict step_single(struct trail *trail, const struct insn *in
 				    insn->displacement - (insn->last == 0x04 ? SAVED(REG_SP) : 0),
 				    insn->length);
 	}
+	if (insn->r1 == REG_RA && on_stack) {
+		bool frameless = insn->displacement == SAVED(REG_RA);
+
+		if (insn->last == 0x04)
+			return step_saved(trail, frameless ? 0 : -1);
+		if (insn->last == 0x24 && frameless)
+			return TRAIL_IN_REGISTER;
+	}
 	if (insn->last == 0x24 && on_stack && insn->displacement == BACK_CHAIN &&
 	    !trail->at.sp_change)
 		trail->at.note = NOTE_REGISTER | insn->r1;

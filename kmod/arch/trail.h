@@ -15,7 +15,7 @@
 #include <linux/uaccess.h>
 
 #define TRAIL_MAX_STEPS 256
-#define TRAIL_MAX_FORKS 8
+#define TRAIL_MAX_FORKS 16
 
 enum trail_verdict {
 	TRAIL_GOES_ON,

@@ -45,6 +45,8 @@ static const char *const function_names[NR_FUNCTIONS] = {
 	"kpx_walk_softirq",
 };
 
+static struct kprofx_region functions[NR_FUNCTIONS];
+
 /* What the kernel's unwinder saw above kpx_walk_loop(). */
 static VEC(u64) callers;
 
@@ -73,15 +75,33 @@ static const struct netlink_symbol *symbol_at(struct session *session, u64 addre
 	return vec_last(&known);
 }
 
-static enum function function_at(struct session *session, u64 address)
+static enum function function_at(u64 address)
 {
-	const char *name = symbol_at(session, address)->name;
-
 	for (enum function function = LOOP; function < NR_FUNCTIONS; function++) {
-		if (!strcmp(name, function_names[function]))
+		if (range_contains(functions[function].address, functions[function].size, address))
 			return function;
 	}
 	return OTHER;
+}
+
+/* kallsyms would give the last one the padding and stubs after it. */
+static void find_functions(void)
+{
+	SESSION session = session_start(&(struct netlink_start){});
+	AUTO_BUFFER symbols = {};
+
+	session_read(&session);
+	must(netlink_symbols(
+		session.client,
+		session_event(&session, "kpx_walk_inner", KPROFX_LAYOUT_PRESENT)->load.id,
+		&symbols));
+	netlink_entry_for_each(symbol, &symbols) {
+		for (enum function function = LOOP; function < NR_FUNCTIONS; function++) {
+			if (!strcmp(symbol->name, function_names[function]))
+				functions[function] =
+					(struct kprofx_region){ symbol->address, symbol->size };
+		}
+	}
 }
 
 static void note_chain(struct session *session, const struct kprofx_sample *sample)
@@ -102,8 +122,11 @@ static void run_loop(struct session *session, const char *interrupted)
 	write_text(interrupted, "/sys/module/kpx_walk_outer/parameters/run");
 	trace = file_read_line("/sys/module/kpx_walk_inner/parameters/trace");
 	callers.len = 0;
-	for (char *at = strchr(trace, ','); at; at = strchr(at + 1, ','))
-		vec_push(&callers, strtoull(at + 1, NULL, 10));
+	for (char *entry = strtok(trace, ","); entry; entry = strtok(NULL, ",")) {
+		vec_push(&callers, strtoull(entry, NULL, 10));
+		if (function_at(*vec_last(&callers)) == LOOP)
+			callers.len = 0;
+	}
 	session->samples.len = 0;
 	session_read(session);
 }
@@ -116,8 +139,7 @@ static void check_chain(struct session *session, const struct kprofx_sample *sam
 
 	for (at++; right && function != LOOP; at++) {
 		function = function == MIDDLE ? LOOP : MIDDLE;
-		right = at < sample->nr_kernel &&
-			function_at(session, sample->data[at] - 1) == function;
+		right = at < sample->nr_kernel && function_at(sample->data[at] - 1) == function;
 	}
 	right = right && sample->nr_kernel - at == callers.len &&
 		!memcmp(sample->data + at, callers.at, callers.len * sizeof(u64));
@@ -133,7 +155,7 @@ static void chain_crosses_modules_from_any_leaf(void)
 	until(fewest >= 20) {
 		run_loop(&session, "0");
 		vec_for_each(taken, &session.samples) {
-			enum function function = function_at(&session, taken->sample->data[0]);
+			enum function function = function_at(taken->sample->data[0]);
 
 			if (function != OTHER)
 				check_chain(&session, taken->sample, 0, function);
@@ -159,7 +181,7 @@ static void chain_goes_on_through_an_interrupt(void)
 			enum function function;
 			u32 at = 0;
 
-			if (function_at(&session, sample->data[0]) != SOFTIRQ)
+			if (function_at(sample->data[0]) != SOFTIRQ)
 				continue;
 			seen++;
 			while (at < sample->nr_kernel &&
@@ -167,9 +189,7 @@ static void chain_goes_on_through_an_interrupt(void)
 				continue;
 			if (!CHECK(at < sample->nr_kernel) && ktap_current.failures < 6)
 				note_chain(&session, sample);
-			function = at < sample->nr_kernel ?
-					   function_at(&session, sample->data[at]) :
-					   OTHER;
+			function = at < sample->nr_kernel ? function_at(sample->data[at]) : OTHER;
 			if (function == OTHER)
 				continue;
 			check_chain(&session, sample, at, function);
@@ -305,6 +325,7 @@ int main(void)
 	errno = module_load("kpx_walk_inner", "") ?: module_load("kpx_walk_outer", "");
 	if (errno)
 		must(error_errno("cannot load the test modules"));
+	find_functions();
 	status = KTAP_RUN(KTAP_TEST(chain_crosses_modules_from_any_leaf),
 			  KTAP_TEST(chain_goes_on_through_an_interrupt),
 			  KTAP_TEST(real_code_gives_whole_chains),

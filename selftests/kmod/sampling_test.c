@@ -35,7 +35,7 @@ static void losses_add_up_to_the_counter(void)
 	SESSION session = session_start(&(struct netlink_start){
 		.events = &event, .nr_events = 1, .cpus = LIST_OF(0), .ring_size = 1024 });
 	struct kprofx_counts total, later;
-	u64 periods, lost = 0;
+	u64 periods, stopped, unsaid, lost = 0;
 
 	run_on_cpu(0);
 	for (int round = 0; round < 3; round++) {
@@ -45,7 +45,12 @@ static void losses_add_up_to_the_counter(void)
 		REQUIRE(CHECK_EQ(session.batch.stats.len, 1));
 		lost = session.batch.stats.at[0].lost;
 	}
+	until(session.batch.samples.len) {
+		spin_for(PERIOD);
+		session_read(&session);
+	}
 	must(netlink_stop(session.client));
+	stopped = now_ns();
 	session_read(&session);
 	total = session_total(&session, 0);
 	periods = total.stats.produced + total.stats.skipped;
@@ -55,10 +60,9 @@ static void losses_add_up_to_the_counter(void)
 	CHECK_EQ(session.samples.len + total.stats.lost, total.stats.produced);
 	CHECK_EQ(total.stats.throttled, 0);
 	/* A timer that is late as it is stopped never says so. The last sample bounds that. */
+	unsaid = (stopped - vec_last(&session.samples)->sample->time) / PERIOD;
 	CHECK(periods <= total.value / PERIOD + 1);
-	CHECK(periods + 1 >= (session.samples.at[session.samples.len - 1].sample->time -
-			      session.samples.at[0].sample->time) /
-				     PERIOD);
+	CHECK(periods + unsaid + 2 >= total.value / PERIOD);
 	CHECK(total.enabled && total.running == total.enabled);
 	vec_for_each(taken, &session.samples)
 		CHECK_EQ(taken->sample->period, PERIOD);

@@ -28,9 +28,10 @@ static distinct void kpx_walk_leaf(void)
 		WRITE_ONCE(sink, i);
 }
 
-static distinct void kpx_walk_framed_leaf(void)
+/* Hardening would make it call memset() and __stack_chk_fail(). */
+static distinct __attribute__((__no_stack_protector__)) void kpx_walk_framed_leaf(void)
 {
-	unsigned long i, locals[16];
+	unsigned long i, locals[16] __attribute__((__uninitialized__));
 
 	for (i = 0; i < READ_ONCE(rounds); i++)
 		WRITE_ONCE(locals[i % ARRAY_SIZE(locals)], i);
