@@ -121,6 +121,8 @@ bad_inputs_are_refused() {
 	refuses 1 'foreign.data.*; ' kprofx-report -i foreign.data
 	refuses 1 'empty.data' kprofx-report -i empty.data
 	refuses 1 'directory' kprofx-report -i .
+	printf 'event name=e%d\n' {1..257} | "$HERE/make_capture" >crowded.data
+	refuses 1 'more than 256 events' kprofx-report -i crowded.data
 }
 
 help_and_version() {

@@ -16,7 +16,7 @@ R1_every_view_states_losses() {
 		says 'throttled 4 times' lossy.data "$view"
 		says '3 samples \(3.00%\) unresolved' lossy.data "$view"
 		for format in json csv; do
-			kprofx-report lossy.data "$view" --format=$format >rows 2>notes
+			kprofx-report lossy.data "$view" --format="$format" >rows 2>notes
 			grep -q 'lost 25 samples' notes
 			fails grep -q 'lost 25' rows
 		done
@@ -24,6 +24,13 @@ R1_every_view_states_losses() {
 	equal '[25,25,[["ring_full",2,25],["throttled",1,4]]]' \
 		"$(query '.[0] | [.lost, .events[0].lost, (.losses | map([.reason, .cpu, .count]))]' \
 			--header lossy.data)"
+}
+
+a_late_timer_is_mentioned_when_it_matters() {
+	capture late.data '/^end/i loss reason=2 event=1 count=25'
+	says 'timer missed 25 periods \(20.00%\)' late.data
+	capture late.data '/^end/i loss reason=2 event=1 count=1'
+	fails says 'timer missed|lost' late.data
 }
 
 a_whole_capture_has_no_caveats() {
@@ -61,7 +68,7 @@ any_prefix_of_a_capture_is_reported_or_refused() {
 
 	for ((size = 0; size < $(stat -c %s kprofx.data); size += 61)); do
 		status=0
-		head -c $size kprofx.data | kprofx-report -i - "${VIEWS[@]}" &>/dev/null || status=$?
+		head -c "$size" kprofx.data | kprofx-report -i - "${VIEWS[@]}" &>/dev/null || status=$?
 		((status <= 1))
 	done
 }
@@ -84,7 +91,7 @@ names_stay_plain_text() {
 		/^end/i warning text=$name"
 	for format in text json csv; do
 		for view in "${VIEWS[@]}" -scomm,symbol,section; do
-			kprofx-report odd.data "$view" --format=$format >"rows.$format" 2>notes
+			kprofx-report odd.data "$view" --format="$format" >"rows.$format" 2>notes
 			LC_ALL=C fails grep -q '[^ -~]' "rows.$format" notes
 			[[ $format != json ]] || jq empty rows.json
 			[[ $format != csv ]] || fails grep -Eq '(^|,)"?=' rows.csv
@@ -120,7 +127,7 @@ text_fits_the_terminal() {
 	capture wide.data "s/name=memcpy/name=a$(printf 'very_%.0s' {1..30})long_name/"
 	for width in 60 80; do
 		for view in "${VIEWS[@]/--samples/-w}"; do
-			on_terminal $width "NO_COLOR=1 LC_ALL=C kprofx-report --no-pager wide.data $view" >shown
+			on_terminal "$width" "NO_COLOR=1 LC_ALL=C kprofx-report --no-pager wide.data $view" >shown
 			grep -q 'unresolved' shown
 			fails grep -E "^.{$((width + 1))}" shown
 		done

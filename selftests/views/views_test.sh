@@ -68,6 +68,11 @@ tasks_are_grouped() {
 	equal '[[1,47],[3,26],[0,18],[2,9]]' "$(query 'map([.cpu, .self])' -s cpu)"
 }
 
+an_unknown_task_is_not_the_idle_task() {
+	capture idle.data 's/pid=100/pid=0/; /^end/i samples n=5 thread=0 stack=1:0x100310'
+	equal '[[200,82],[0,18],[null,5]]' "$(query 'map([.pid, .self])' -s pid idle.data)"
+}
+
 modules_show_each_load() {
 	equal '[["my_fs","0x3ff0000","0x3ff0800",51],["my_fs","0x4ff0000","0x4ff0800",17]]' \
 		"$(query 'map([.name, .base, .text, .samples])' --modules)"

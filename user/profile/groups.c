@@ -206,7 +206,7 @@ static void group_by_code(struct grouping *grouping)
 static u32 number_task(struct grouping *grouping, const struct input *input,
 		       const struct sample *sample)
 {
-	const struct thread *thread = &input->capture->threads.at[sample->thread];
+	const struct thread *thread = sample_thread(input, sample);
 	u32 keys = grouping->keys, cpu = keys & KEY_CPU ? sample->cpu : 0;
 	struct map_entry *entry;
 
@@ -242,7 +242,7 @@ static u32 task_group(struct grouping *grouping, u32 task, u32 frame, const stru
 		vec_push(&grouping->groups->list,
 			 (struct group){
 				 .site = grouping->codes.at[code],
-				 .thread = &grouping->input->capture->threads.at[sample->thread],
+				 .thread = sample_thread(grouping->input, sample),
 				 .cpu = sample->cpu,
 			 });
 	}

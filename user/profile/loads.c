@@ -142,7 +142,7 @@ struct init_count {
 static bool works_for(const struct profile *profile, const struct load *load,
 		      const struct sample *sample)
 {
-	const struct thread *thread = &load->input->capture->threads.at[sample->thread];
+	const struct thread *thread = sample_thread(load->input, sample);
 	u32 loader = load->object->loader_pid;
 
 	if (loader && loader != PID_NONE && (thread->pid == loader || thread->tid == loader))

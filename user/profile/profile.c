@@ -5,6 +5,8 @@
 #include "profile/sites.h"
 #include "profile/walk.h"
 
+#define PREFETCH_AHEAD 16
+
 const char *profile_string(struct profile *profile, const char *text)
 {
 	return text ? intern_data(&profile->strings, intern_string(&profile->strings, text)) : NULL;
@@ -63,6 +65,17 @@ static void add_events(struct profile *profile)
 		event->self = xcalloc(profile->frames.len, sizeof(*event->self));
 }
 
+/* Samples land all over the counts, so waiting for memory would be most of the work. */
+static inline __attribute__((always_inline)) void prefetch_count(const struct profile *profile,
+								 const struct input *input,
+								 const struct sample *sample)
+{
+	if (input->event_of[sample->event] != EVENT_NONE)
+		__builtin_prefetch(
+			&sample_event(profile, input, sample)->self[sample_frame(input, sample)],
+			true);
+}
+
 static bool count_chunk(void *context, size_t input_index, const struct sample_list *samples)
 {
 	struct profile *profile = context;
@@ -76,6 +89,8 @@ static bool count_chunk(void *context, size_t input_index, const struct sample_l
 		struct weight weight = { 1, input_period(input, sample) };
 		struct profile_event *event;
 
+		if (vec_last(samples) - sample >= PREFETCH_AHEAD)
+			prefetch_count(profile, input, sample + PREFETCH_AHEAD);
 		weight_add(&input->by_event[sample->event], weight);
 		if (!filter_keeps_sample(profile, input, sample))
 			continue;

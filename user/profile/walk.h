@@ -22,6 +22,15 @@ static inline u32 sample_frame(const struct input *input, const struct sample *s
 	return input->first_frame + sample->stack;
 }
 
+/* Its IDs are PID_NONE if the task is not known. */
+static inline const struct thread *sample_thread(const struct input *input,
+						 const struct sample *sample)
+{
+	static const struct thread unknown = { PID_NONE, PID_NONE };
+
+	return sample->thread ? &input->capture->threads.at[sample->thread] : &unknown;
+}
+
 static inline const struct profile_event *
 sample_event(const struct profile *profile, const struct input *input, const struct sample *sample)
 {

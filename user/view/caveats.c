@@ -27,13 +27,23 @@ static void note_losses(struct report *report, const struct input *input, const 
 			    count_losses(capture, LOSS_RING_FULL) ?
 				    "; record with a larger -m or a lower -F" :
 				    "");
-	if ((count = count_losses(capture, LOSS_THROTTLED)))
+	count = count_losses(capture, LOSS_TIMER_LATE);
+	/* Every virtual machine has a few. */
+	if (count > input->samples / 100)
+		report_note(report, "%sthe timer missed %s (%s): %s", which,
+			    figure_things(count, "period").text,
+			    figure_percent(count, count + input->samples).text,
+			    "interrupts were off, or the virtual CPU did not run");
+	count = count_losses(capture, LOSS_THROTTLED);
+	if (count)
 		report_note(report, "%ssampling was throttled %s, so figures are too low; %s",
 			    which, figure_things(count, "time").text, "record with a lower -F");
-	if ((count = count_losses(capture, LOSS_TASK_EVENTS)))
+	count = count_losses(capture, LOSS_TASK_EVENTS);
+	if (count)
 		report_note(report, "%slost %s, so some user code may have no name", which,
 			    figure_things(count, "task event").text);
-	if ((count = count_losses(capture, LOSS_LAYOUT_GAP)))
+	count = count_losses(capture, LOSS_LAYOUT_GAP);
+	if (count)
 		report_note(report,
 			    "%smodule events overflowed %s, so some modules may have no name",
 			    which, figure_things(count, "time").text);

@@ -4,6 +4,7 @@
 #include "view/cells.h"
 
 #define IP_WIDTH 16
+#define ANY_PROCESS UINT32_MAX
 
 static const struct table_column sample_columns[] = {
 	{ "time_ns" },	{ "cpu" },     { "pid" },    { "tid" },
@@ -20,7 +21,7 @@ static const struct table_column frame_columns[] = {
 struct piece {
 	const char *text;
 	u32 size;
-	u32 ip_process; /* of a site's line, plus 1: the address in it is that process's */
+	u32 ip_process; /* whose address a site's line has in it, plus 1, or ANY_PROCESS */
 };
 
 struct listing {
@@ -28,6 +29,7 @@ struct listing {
 	struct output *output;
 	struct table *table;
 
+	const struct input *input; /* of the last sample */
 	struct piece *site_lines;
 	struct map names; /* pieces, by the address of a thread or event */
 	struct buffer scratch;
@@ -74,7 +76,7 @@ static void put_callers(struct listing *listing, const struct input *input, u32 
 static void put_row(struct listing *listing, const struct input *input, const struct sample *sample)
 {
 	const struct profile *profile = listing->profile;
-	const struct thread *thread = &input->capture->threads.at[sample->thread];
+	const struct thread *thread = sample_thread(input, sample);
 	u32 frame = sample_frame(input, sample);
 	const struct site *site = &profile->sites.at[profile->frames.at[frame].site];
 	const struct function *function = &profile->functions.at[site->function];
@@ -83,8 +85,8 @@ static void put_row(struct listing *listing, const struct input *input, const st
 
 	cell_number(table, sample->time_ns);
 	cell_id(table, sample->cpu);
-	cell_id(table, sample->thread ? thread->pid : PID_NONE);
-	cell_id(table, sample->thread ? thread->tid : PID_NONE);
+	cell_id(table, thread->pid);
+	cell_id(table, thread->tid);
 	cell_name(table, thread->comm);
 	cell_name(table, sample_event(profile, input, sample)->name);
 	cell_number(table, sample->period);
@@ -141,8 +143,7 @@ static struct piece draft_site(struct listing *listing, const struct site *site)
 	return keep_draft(listing);
 }
 
-static const struct piece *thread_piece(struct listing *listing, const struct sample *sample,
-					const struct thread *thread)
+static const struct piece *thread_piece(struct listing *listing, const struct thread *thread)
 {
 	struct map_entry *entry = map_insert(&listing->names, (uintptr_t)thread);
 	struct piece piece;
@@ -150,7 +151,7 @@ static const struct piece *thread_piece(struct listing *listing, const struct sa
 	if (entry->pointer)
 		return entry->pointer;
 	draft(listing, STYLE_STRONG, " %s", thread->comm ?: "unknown");
-	if (sample->thread && thread->pid != PID_NONE)
+	if (thread->pid != PID_NONE)
 		draft(listing, STYLE_PLAIN, " %u/%u", thread->pid, thread->tid);
 	piece = keep_draft(listing);
 	return entry->pointer = arena_memdup(&listing->arena, &piece, sizeof(piece));
@@ -180,13 +181,16 @@ static void describe_frame(struct listing *listing, const struct input *input, u
 		draft(listing, STYLE_PLAIN, "  %*s", IP_WIDTH, "");
 		*line = draft_site(listing, site);
 	}
-	if (line->ip_process != thread->process + 1) {
+	if (line->ip_process != ANY_PROCESS && line->ip_process != thread->process + 1) {
+		u32 kind = input->capture->objects.at[site->location->object].kind;
 		char *field = (char *)line->text + 2;
 
 		memset(field, ' ', IP_WIDTH);
 		if (capture_location_ip(input->capture, site->location, thread, &ip))
 			put_hex(field + __builtin_clzll(ip | 1) / 4, ip, 1);
-		line->ip_process = thread->process + 1;
+		line->ip_process = kind == OBJECT_FILE || kind == OBJECT_VDSO ?
+					   thread->process + 1 :
+					   ANY_PROCESS;
 	}
 	output_put(listing->output, line->text, line->size);
 }
@@ -196,12 +200,15 @@ static void describe_sample(struct listing *listing, const struct input *input,
 			    const struct sample *sample)
 {
 	const struct profile *profile = listing->profile;
-	const struct thread *thread = &input->capture->threads.at[sample->thread];
-	const struct piece *task = thread_piece(listing, sample, thread);
+	const struct thread *thread = sample_thread(input, sample);
+	const struct piece *task = thread_piece(listing, thread);
 	const struct piece *event = event_piece(listing, sample_event(profile, input, sample));
 	struct figure line = figure_moment(input, sample->time_ns);
 	char *end = stpcpy(strchr(line.text, '\0'), " [");
 
+	if (listing->input != input && profile->inputs.len > 1)
+		output_line(listing->output, STYLE_STRONG, "Input %s", input->capture->name);
+	listing->input = input;
 	end = sample->cpu == CPU_NONE ? stpcpy(end, "???") : put_decimal(end, sample->cpu, 3);
 	*end++ = ']';
 	output_put(listing->output, line.text, end - line.text);
@@ -235,7 +242,7 @@ static struct error *run_samples(struct report *report, const struct arguments *
 	const struct profile *profile = report->profile;
 	AUTO_TABLE table = table_create(report->output, sample_columns, 0);
 	AUTO_FREE struct piece *site_lines = xcalloc(profile->sites.len, sizeof(*site_lines));
-	struct listing listing = { profile, report->output, table, site_lines };
+	struct listing listing = { profile, report->output, table, .site_lines = site_lines };
 
 	if (table_is_text(table))
 		output_gap(report->output);

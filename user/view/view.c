@@ -3,6 +3,10 @@
 
 #include "profile/source.h"
 
+#include <errno.h>
+
+#define EVENTS_MAX 256 /* each has a table of its own */
+
 /* The linker defines them around the section that VIEW() fills. */
 extern const struct view *views_start[] __asm__("__start_kprofx_views");
 extern const struct view *views_stop[] __asm__("__stop_kprofx_views");
@@ -49,6 +53,10 @@ struct error *report_load(struct report *report, const struct arguments *paths,
 		TRY(report->open(report, *path, &capture));
 		vec_push(&report->captures, capture);
 		TRY(capture_read_all(capture));
+		if (capture->events.len - 1 > EVENTS_MAX)
+			return error_new(E2BIG,
+					 "%s has more than %d events; record fewer at a time",
+					 capture->name, EVENTS_MAX);
 	}
 	*profile = profile_create(&report->captures.at[first], paths->len, &report->filter);
 	return NULL;
