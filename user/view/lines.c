@@ -4,8 +4,8 @@
 #include "view/source_cells.h"
 
 static const struct table_column columns[] = {
-	WEIGHT_COLUMNS("self", "Self", 0),
-	WEIGHT_COLUMNS("total", "Total", COLUMN_SPARE),
+	WEIGHT_COLUMNS("self", "Self"),
+	WEIGHT_COLUMNS("total", "Total"),
 	{ "object", "Object", COLUMN_SHRINKS },
 	{ NULL, "Function", COLUMN_SHRINKS },
 	{ NULL, "Line", COLUMN_SHRINKS },
