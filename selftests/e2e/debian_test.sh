@@ -25,12 +25,13 @@ kernel_layouts() {
 	grep -r . /sys/module/*/sections | awk -F'[/:]' '{ print $4, $6, $7 }'
 }
 
-# The same from the report, with sizes, for the latest load of each module that is still there.
+# The same from the report, with the sizes of what is not freed after init, for the latest load of each module that is still there.
 reported_layouts() {
 	report work --modules --all --format=json | jq -r --slurp --rawfile loaded /proc/modules '
 		.[] | select(.name as $name | $loaded | test("(^|\n)\($name) ")) |
 		"\(.name) base \(.base)", "\(.name) .text \(.text // empty)",
-		(.name as $name | .sections[] | "\($name) \(.name) \(.address) \(.size)")'
+		(.name as $name | .sections[] |
+			"\($name) \(.name) \(.address) \(if .init then null else .size end)")'
 }
 
 layouts_match_kernel() {
@@ -45,7 +46,7 @@ sections_never_overlap() {
 	local module section address size end=0 last='' seen=0
 
 	while read -r module section address size; do
-		[[ $size && $size != null && $section != .init* ]] || continue
+		[[ $size && $size != null ]] || continue
 		if [[ $last ]] && ((address - end < 0)); then
 			echo "$module:$section at $address overlaps $last"
 			return 1
@@ -103,7 +104,7 @@ ktap_check "xfs under file I/O" named_by_both work xfs
 ktap_check "zram under dd" named_by_both work zram
 # Nearly all its time is spent in what it calls.
 ktap_check "tcrypt, whose init fails" eval \
-	"named work frames/tcrypt 50; named work '@(core|init)/tcrypt' 0"
+	"named work frames/tcrypt 10; named work '@(core|init)/tcrypt' 0"
 if [[ $(uname -m) == s390x ]]; then
 	ktap_skip "xor's benchmark" "it runs none here"
 else

@@ -44,9 +44,12 @@ report() {
 	kprofx-report -i "$1.data" "${@:2}"
 }
 
-# report_json NAME VIEW: the name of a file with that view, which is made once.
+# report_json NAME VIEW [OPTION]...: the name of a file with that view, which is made once.
 report_json() {
-	[[ -e $1.$2.json ]] || report "$1" "--$2" --format=json >"$1.$2.json" || return
+	if [[ ! -e $1.$2.json ]] && ! report "$1" "--$2" --format=json "${@:3}" >"$1.$2.json" 2>notes; then
+		cat notes >&2
+		return 1
+	fi
 	echo "$1.$2.json"
 }
 
@@ -61,7 +64,7 @@ query() {
 holds() {
 	[[ $(query "$1" "$2" --slurp "$3") == true ]] && return
 	echo "not true of --$2: $3"
-	head -n 20 "$1.$2.json"
+	head -n 5 "$1.$2.json" | cut -c-1500
 	return 1
 }
 

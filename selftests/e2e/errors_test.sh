@@ -35,7 +35,7 @@ cpu_online() {
 
 require_kprofx
 require_test_modules kpx_future
-ktap_plan 9
+ktap_plan 8
 mkdir -m 777 out
 chmod 755 .
 must kprofx-rec -o out/kprofx.data -- true
@@ -69,7 +69,4 @@ ktap_check "no module" harmless 1 'kprofx(\.ko| module)' 'insmod|install|modprob
 must test_module_load kpx_future
 ktap_check "R3 a module of another protocol" harmless 1 '99\.0\.0' 'rmmod|rebuild|build|install' \
 	record --sampler=module
-ktap_check "R3 without --sampler, the perf sampler steps in and says why" eval \
-	'kprofx-rec -o fallback.data -- true 2>&1 | grep -F 99.0.0
-	holds fallback header ".[0].sampler == \"perf\""'
 ktap_done

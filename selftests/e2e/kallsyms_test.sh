@@ -21,14 +21,14 @@ unsorted() {
 	named reversed kallsyms/vmlinux
 }
 
+# The module can name what kallsyms hides. Otherwise the recorder has to say what is amiss.
 all_zero() {
 	cut -c17- kallsyms | awk '{ print "0000000000000000" $0 }' >zeroes
 	if record_with zeroes 2>zeroes.log; then
 		capture_judge zeroes
 		never_wrong zeroes all
-		never_wrong zeroes kallsyms/vmlinux
 		each named zeroes M4/kpx_one one_work common_work
-		holds zeroes header '.[0].warnings | tostring | test("kallsyms|kptr_restrict")'
+		! named zeroes kallsyms/vmlinux || return 0
 	fi
 	grep -E 'kallsyms|kptr_restrict' zeroes.log
 }

@@ -28,7 +28,7 @@ size_is_exact() {
 	local module size
 
 	for module; do
-		read -r size < <(query sized modules "select(.name == \"$module\" and .text) | .sections[] |
+		read -r size < <(query main modules "select(.name == \"$module\" and .text) | .sections[] |
 			select(.name == \".text\" and .size_exact) | .size")
 		equal "$module $(text_size "$TEST_MODULES/$module.ko")" "$module $((size))"
 	done
@@ -85,8 +85,7 @@ must kprofx-rec -o main.data --sampler=module -a -e cpu-clock --debug-dir debug 
 	scenario sections exit symbols odd_reload init brief late reuse rebuild init_reuse shifted \
 	files extremes
 must capture_judge main
-must report main --modules --all --format=json --debug-dir debug
-mv must.log sized.modules.json
+must report_json main modules --all
 
 ktap_check "no sample or frame anywhere has a wrong name" never_wrong main all 1000
 ktap_check "the judge objects to a doctored profile" judge_can_fail
@@ -124,12 +123,12 @@ ktap_check "M9 the file is gone, or packed under another name" eval \
 	"named main 'M9-absent/*'; named main 'M9-packed/*'; files_leave_names_alone"
 ktap_check "M9 sizes come from packed, renamed and dashed files" \
 	size_is_exact kpx_two kpx_places kpx_odd kpx_many kpx_hole
-ktap_check "M9 sizes come from no other build" holds sized modules \
+ktap_check "M9 sizes come from no other build" holds main modules \
 	'map(select(.name == "kpx_del" or .name == "kpx_one") | .sections[] |
 		select(.name == ".text") | .size_exact) | length > 0 and all(. == false)'
 ktap_check "M10 thirty thousand symbols" each named main M10/kpx_many many_first many_middle many_last
 ktap_check "M10 no symbols" each placed main M10/kpx_nil one_work common_work
-ktap_check "M10 no text" holds sized modules \
+ktap_check "M10 no text" holds main modules \
 	'map(select(.name == "kpx_notext")) | length == 1 and .[0].samples == 0'
 
 ktap_check "S1 labels and absolute symbols name nothing" \

@@ -6,19 +6,20 @@
 
 PERIOD=1000000
 
-# A timer that is served late skips periods, so the counter is an upper bound, and the witness's
-# timer, which skips the same ones, a lower. $KPROFX_STEADY_CLOCK says that none is ever late.
+# A timer that is served late skips periods; the header counts those beside the lost samples.
+# Each CPU's last period is not over when the recording ends.
 adds_up() {
-	local written lost count cpus produced periods ticks
+	local written lost late count cpus missing
 
-	read -r written lost count cpus < <(query tiny header \
-		'"\(.samples) \(.lost) \(.events[0].count) \(.cpus)"')
-	produced=$((written + lost)) periods=$((count / PERIOD))
-	ticks=$(($(<"$WITNESS/spins") * $(<"$WITNESS/ticks")))
-	echo "$written written, $lost lost; $periods periods counted, $ticks ticks witnessed"
+	read -r written lost late count cpus < <(query tiny header '[.samples, .lost,
+		([.losses[] | select(.reason == "timer_late").count] | add // 0),
+		.events[0].count, .cpus] | @tsv')
+	missing=$((count / PERIOD - written - lost - late))
+	echo "$written written, $lost lost, $late late; the counter has $missing periods more"
 	equal "$written" "$(wc -l <tiny.samples.json)"
-	((lost > 0 && produced <= periods + cpus && produced * 10 >= ticks * 9))
-	[[ ! ${KPROFX_STEADY_CLOCK:-} ]] || ((produced * 200 >= periods * 199))
+	((missing >= -cpus && missing <= 2 * cpus))
+	# The witness's ticks came as often as samples, and bound what was produced from below.
+	((lost > 0 && (written + lost) * 10 >= $(<"$WITNESS/spins") * $(<"$WITNESS/ticks") * 9))
 }
 
 every_view_tells() {
@@ -36,8 +37,8 @@ every_view_tells() {
 layouts_survive() {
 	never_wrong tiny all
 	named tiny 'resident/*' 1
-	report tiny --modules --all --format=json >all.modules.json
-	holds all modules 'map(.name) | contains(["kpx_one", "kpx_two", "kpx_places"])'
+	report_json tiny modules --all
+	holds tiny modules 'map(.name) | contains(["kpx_one", "kpx_two", "kpx_places"])'
 }
 
 witness_start
@@ -48,7 +49,8 @@ mv must.log recorder.log
 must capture_judge tiny
 ktap_check "written + lost = produced" adds_up
 ktap_check "losses have reasons and CPUs" holds tiny header \
-	'.[0] | (.losses | map(.count) | add) == .lost and .events[0].lost == .lost and
+	'.[0] | (.losses | map(select(.reason == "ring_full").count) | add) == .lost and
+		.events[0].lost == .lost and
 		all(.losses[]; .reason != null and .cpu != null)'
 ktap_check "R1 every view tells of the loss" every_view_tells
 ktap_check "modules loaded meanwhile still resolve" layouts_survive

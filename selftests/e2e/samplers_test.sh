@@ -34,11 +34,14 @@ odd_symbols() {
 }
 
 witness_start
-ktap_plan 7
+ktap_plan 8
+# Without a module's file, the perf sampler has only kallsyms, which knows no sizes and so no gaps.
+mkdir debug
+cp "$TEST_MODULES/kpx_odd.ko" debug/
 must test_module_load kpx_places
 must test_module_load kpx_odd
 must kprofx-rec -o module.data --sampler=module -e cpu-clock --call-graph=none -- \
-	kprofx-rec -o perf.data --sampler=perf -e cpu-clock -- \
+	kprofx-rec -o perf.data --sampler=perf -e cpu-clock --debug-dir debug -- \
 	scenario sections symbols exit init brief late reuse rebuild init_reuse shifted
 must capture_judge perf
 must capture_judge module
@@ -52,4 +55,6 @@ ktap_check "modules that were there first are named" each named perf M2/kpx_plac
 ktap_check "odd symbols are right or unknown" odd_symbols
 ktap_check "modules that come and go are right or unknown" passing_modules
 ktap_check "the samplers agree" samplers_agree
+ktap_check "a timer is never taken for multiplexed" holds perf header \
+	'.[0].events[0] | .running_ns >= .enabled_ns'
 ktap_done

@@ -42,7 +42,7 @@ own_view_of_pids() {
 long_init_start() {
 	row T3
 	echo Y >"$WITNESS/hold"
-	test_module_load kpx_places &
+	insmod "$TEST_MODULES/kpx_places.ko" &
 	loader=$!
 }
 

@@ -22,7 +22,7 @@ asm(ASM_SECTION(".text", ASM_FUNCTION("first_byte", ASM_LOOP(first_byte))));
 /* Noise: labels that name no function, inside one and where there is none. */
 #define NOISE(n)								\
 	"\"$x." n "\":\n\"$d." n "\":\n\"$xrv64i2p1_" n "\":\n"			\
-	".globl .Lnoise" n "\n.Lnoise" n ":\n\"L0" n "\":\n"
+	".globl .Lnoise" n "\n.Lnoise" n ":\n.globl \"L0\001" n "\"\n\"L0\001" n "\":\n"
 
 asm(ASM_SECTION(".kpx.noise",
 	AT(noise_section)

@@ -13,9 +13,15 @@ module_param(use_kprobe, bool, 0);
 /* A kprobe in the middle of the no-ops is away from ftrace's site, and may become a jump. */
 #define PROBE_OFFSET 32
 
-static __kpx_intact void kpx_traced_leaf(void)
+static __kpx_intact void nothing(void)
+{
+}
+
+/* It ends in a tail call: some kernels make no jump of a kprobe near a return thunk. */
+static __kpx_intact void kpx_traced_nops(void)
 {
 	asm volatile(".rept 2 * %c0; nop; .endr" : : "i"(PROBE_OFFSET));
+	nothing();
 }
 
 static int traced_run(void)
@@ -23,7 +29,7 @@ static int traced_run(void)
 	int i;
 
 	for (i = 0; i < 20000; i++)
-		kpx_traced_leaf();
+		kpx_traced_nops();
 	return 0;
 }
 KPX_TRIGGER(work, traced_run);
@@ -34,11 +40,11 @@ static notrace void on_entry(unsigned long ip, unsigned long parent, struct ftra
 }
 
 static struct ftrace_ops tracer = { .func = on_entry };
-static struct kprobe probe = { .symbol_name = "kpx_traced_leaf", .offset = PROBE_OFFSET };
+static struct kprobe probe = { .symbol_name = "kpx_traced_nops", .offset = PROBE_OFFSET };
 
 static int __init traced_init(void)
 {
-	char name[] = "kpx_traced_leaf";
+	char name[] = "kpx_traced_nops";
 
 	if (use_kprobe)
 		return register_kprobe(&probe);
