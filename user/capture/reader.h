@@ -57,7 +57,7 @@ struct error *capture_read_chunk(struct capture *capture, bool *at_end);
 struct error *capture_read_all(struct capture *capture);
 
 /* Replaces @samples by those of one chunk. Threads may call this at once while nobody reads on. */
-struct error *capture_decode_samples(const struct capture *capture, size_t chunk,
+struct error *capture_decode_samples(const struct capture *capture, size_t index,
 				     struct sample_list *samples);
 
 /* The address at which @thread ran @location. False if that is not known. */
