@@ -135,6 +135,12 @@ text_fits_the_terminal() {
 	grep -q 'avery_.*\.\..*_name$' shown
 }
 
+a_long_name_does_not_cost_the_figures() {
+	capture wide.data "s/name=memcpy/name=a$(printf 'very_%.0s' {1..30})long_name/"
+	on_terminal 80 'NO_COLOR=1 kprofx-report --no-pager wide.data' >shown
+	grep -Eq 'Self +Self% +Total +Total%' shown
+}
+
 colour_and_pager_are_for_terminals() {
 	export PAGER='sed s/^/paged:/'
 	unset NO_COLOR

@@ -30,7 +30,7 @@ static void note_losses(struct report *report, const struct input *input, const 
 	count = count_losses(capture, LOSS_TIMER_LATE);
 	/* Every virtual machine has a few. */
 	if (count > input->samples / 100)
-		report_note(report, "%sthe timer missed %s (%s): %s", which,
+		report_note(report, "%sthe timer missed %s (%s), so times are too low: %s", which,
 			    figure_things(count, "period").text,
 			    figure_percent(count, count + input->samples).text,
 			    "interrupts were off, or the virtual CPU did not run");

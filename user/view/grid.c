@@ -3,7 +3,7 @@
 
 #define GAP 2
 #define SHRUNK_WIDTH_MIN 12
-#define SHRUNK_WIDTH_EASY 32 /* names are cut below this only when spare columns are gone */
+#define SHRUNK_WIDTH_EASY 24 /* the last name is cut below this only when spare columns are gone */
 #define PADDED_WIDTH_MAX 60 /* one huge name must not push a whole table off the page */
 
 static bool starts_character(u8 byte)
@@ -47,23 +47,32 @@ static size_t line_width(const struct grid *grid)
 	return width - GAP;
 }
 
-/* Narrows the widest names first. */
-static void shrink_columns(struct grid *grid, size_t room, size_t floor)
+/* The last name of a row is the one that people read, so it may have a higher floor. */
+static struct grid_column *widest_name(struct grid *grid, size_t last_floor)
 {
-	vec_for_each(column, &grid->columns)
-		if (column->flags & COLUMN_SHRINKS)
-			column->width = min(column->width, max(room, floor));
-	while (line_width(grid) > room) {
-		struct grid_column *widest = NULL;
+	struct grid_column *widest = NULL;
+	size_t floor = last_floor, most = 0;
 
-		vec_for_each(column, &grid->columns)
-			if (column->flags & COLUMN_SHRINKS && !column->dropped &&
-			    column->width > (widest ? widest->width : floor))
-				widest = column;
-		if (!widest)
-			return;
-		widest->width--;
+	for (size_t i = grid->columns.len; i--;) {
+		struct grid_column *column = &grid->columns.at[i];
+
+		if (!(column->flags & COLUMN_SHRINKS) || column->dropped)
+			continue;
+		if (column->width > floor + most) {
+			widest = column;
+			most = column->width - floor;
+		}
+		floor = SHRUNK_WIDTH_MIN;
 	}
+	return widest;
+}
+
+static void shrink_columns(struct grid *grid, size_t room, size_t last_floor)
+{
+	struct grid_column *widest;
+
+	while (line_width(grid) > room && (widest = widest_name(grid, last_floor)))
+		widest->width--;
 }
 
 static void fit_columns(struct grid *grid, size_t room)
@@ -78,6 +87,7 @@ static void fit_columns(struct grid *grid, size_t room)
 
 		column->width = max(column->width, (size_t)grid->cells.at[i].width);
 	}
+	shrink_columns(grid, room, SHRUNK_WIDTH_EASY);
 	shrink_columns(grid, room, SHRUNK_WIDTH_MIN);
 }
 

@@ -123,7 +123,7 @@ static void describe_init(struct report *report, const struct profile_event *eve
 		    load->binary->label, figure_moment(load->input, load->object->since_ns).text,
 		    figure_things(load->init.weight.samples, "sample").text);
 	if (event->is_time && init_ns(load))
-		output_line(output, STYLE_PLAIN, "  about %s on a CPU, of the %s that it took",
+		output_line(output, STYLE_PLAIN, "  they stand for %s of the %s that it took",
 			    figure_duration(load->init.weight.period).text,
 			    figure_duration(init_ns(load)).text);
 	if (load->others.samples)
