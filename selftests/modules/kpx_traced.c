@@ -28,7 +28,7 @@ static int traced_run(void)
 {
 	int i;
 
-	for (i = 0; i < 20000; i++)
+	for (i = 0; i < 200000; i++)
 		kpx_traced_nops();
 	return 0;
 }
