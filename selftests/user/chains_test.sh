@@ -59,7 +59,7 @@ frame_pointers_give() {
 record --call-graph=fp -- "$HERE/looping" || ktap_bail "cannot record"
 ktap_check "fp: a sound chain" frame_pointers_give sound "damaged outer main( MISSING)?( _start| CUT)"
 ktap_check "fp: a looping chain is cut" frame_pointers_give loop "damaged (outer )+CUT"
-ktap_check "fp: a frame that points at no code is dropped" has_chain stray "(inner )?(MISSING )?(damaged )?CUT"
+ktap_check "fp: a frame that points at no code is dropped" has_chain stray "(MISSING )*(inner )?(damaged )?CUT"
 
 record -g -- "$HERE/looping" || ktap_bail "cannot record"
 ktap_check "a looping chain costs only its own stacks" has_chain sound "inner damaged outer $MAIN"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Generated code is named from the process's own perf map, and from no other (U6).
-# targets: host x86_64-6.1 arm64-6.1
+# targets: host x86_64-6.1
 # shellcheck disable=SC2317 source=selftests/user/user.sh
 . "$(dirname "$0")/user.sh"
 

@@ -32,6 +32,11 @@ function is_incomplete(frames, i, n, name, doubt) {
 	return doubt
 }
 
+# The stack cannot be read while its page is faulted in, nor on s390 during a task switch.
+/ k\|vmlinux\|(finish_task_switch|[_a-z]*(page_fault|el0_da|pgm_check))/ && / k\|[^ ]* u\|[^ ]* CUT$/ {
+	next
+}
+
 $2 == label && (frames = own_frames()) != "" {
 	total += $1
 	if (frames ~ "^(" chain ")$") {
@@ -40,8 +45,9 @@ $2 == label && (frames = own_frames()) != "" {
 	}
 	verdict = is_incomplete(frames) ? "incomplete" : "wrong"
 	wrong += verdict == "wrong" ? $1 : 0
-	if (shown[verdict]++ < 4)
-		print verdict ": " substr($0, 1, 900)
+	gsub(/( k\|[^ ]*)+/, " (kernel)")
+	if (shown[verdict]++ < 3)
+		print verdict ": " substr($0, 1, 400)
 }
 
 END {

@@ -280,7 +280,7 @@ static enum code_kind ruleless_kind(const struct user_file *file, struct inspect
 	    (section &&
 	     (text_has_prefix(section->name, ".plt") || !strcmp(section->name, ".iplt"))))
 		return CODE_FRAMELESS;
-	return CODE_OPAQUE;
+	return file->kind == OBJECT_VDSO ? CODE_VDSO : CODE_OPAQUE;
 }
 
 struct code_facts user_space_facts(struct user_space *space, const struct abi *abi, u64 time_ns,

@@ -188,3 +188,22 @@ enum step frame_step_by_record(const struct frame *frame, const struct stack_cop
 	frame_set(caller, abi->frame_pointer, next);
 	return step_checked(frame, abi, caller);
 }
+
+enum step frame_step_by_link(const struct frame *frame, const struct stack_copy *stack,
+			     struct frame *caller)
+{
+	const struct abi *abi = stack->abi;
+	u64 link;
+
+	if (!frame_get(frame, abi->return_column, &link))
+		return STEP_FAILED;
+	link &= ~abi->signature_bits;
+	if (frame_step_by_record(frame, stack, caller) == STEP_DONE && caller->pc == link)
+		return STEP_DONE;
+	/* The record is the caller's, and how much stack this function took is not known. */
+	*caller = *frame;
+	caller->pc = link;
+	caller->interrupted = false;
+	caller->known &= BIT(abi->frame_pointer);
+	return STEP_DONE;
+}

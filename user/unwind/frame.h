@@ -64,6 +64,9 @@ enum step frame_step_by_sigreturn(const struct frame *frame, const struct stack_
 /* For code that has not touched the stack since it was called. */
 enum step frame_step_frameless(const struct frame *frame, const struct stack_copy *stack,
 			       struct frame *caller);
+/* For code whose link register is still its return address, whether or not it has a record. */
+enum step frame_step_by_link(const struct frame *frame, const struct stack_copy *stack,
+			     struct frame *caller);
 enum step frame_step_by_record(const struct frame *frame, const struct stack_copy *stack,
 			       struct frame *caller);
 

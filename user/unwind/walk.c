@@ -26,6 +26,17 @@ static struct walk_entry *walk_add(struct walk *walk, struct code_source *code,
 	return entry;
 }
 
+/* The vDSO calls nothing outside itself, so a link that leads out of it is the way back. */
+static bool link_leaves_vdso(struct code_source *code, const struct frame *frame,
+			     const struct abi *abi)
+{
+	u64 link;
+
+	return frame->interrupted && abi->record_floats &&
+	       frame_get(frame, abi->return_column, &link) &&
+	       code->facts(code, link & ~abi->signature_bits, true).kind != CODE_VDSO;
+}
+
 /* For code without a rule. A caller that is guessed at from a frame record may be an ancestor. */
 static enum step step_guess(const struct frame *frame, const struct stack_copy *stack,
 			    enum code_kind kind, struct walk_entry *entry, struct frame *caller)
@@ -58,6 +69,8 @@ void walk_stack(struct walk *walk, struct code_source *code, const struct frame 
 			step = frame_step_by_rule(frame, stack, facts.rule, caller);
 		} else if (facts.kind == CODE_ENTRY) {
 			step = STEP_OUTERMOST;
+		} else if (facts.kind == CODE_VDSO && link_leaves_vdso(code, frame, stack->abi)) {
+			step = frame_step_by_link(frame, stack, caller);
 		} else {
 			certain = certain ?: walk->depth;
 			step = step_guess(frame, stack, facts.kind, entry, caller);
@@ -72,7 +85,7 @@ void walk_stack(struct walk *walk, struct code_source *code, const struct frame 
 static enum frame_pointer_use facts_frame_pointer_use(const struct code_facts *facts,
 						      const struct abi *abi)
 {
-	if (facts_show_signal(facts) || facts->kind == CODE_FRAMELESS)
+	if (facts_show_signal(facts) || facts->kind == CODE_FRAMELESS || facts->kind == CODE_VDSO)
 		return FRAME_POINTER_INHERITED;
 	if (facts->rule && abi->frame_pointer)
 		return rule_frame_pointer_use(facts->rule, abi);
