@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ingest/input.h"
 
+void batch_move(struct batch *batch, struct batch *from)
+{
+	if (from->len)
+		memcpy(vec_extend(batch, from->len), from->at, from->len * sizeof(*from->at));
+	from->len = 0;
+}
+
 void batch_loss(struct batch *batch, struct loss_input loss)
 {
 	if (loss.count)

@@ -149,6 +149,9 @@ static inline void *batch_add(struct batch *batch, enum input_kind kind, u64 tim
 	return memset(batch_reserve(batch, kind, time_ns, body_size), 0, body_size);
 }
 
+/* Appends the inputs of @from, and leaves that empty. */
+void batch_move(struct batch *batch, struct batch *from);
+
 /* These have no time, and so apply at once. A loss of nothing is left out. */
 void batch_loss(struct batch *batch, struct loss_input loss);
 PRINTF(2, 3) void batch_warn(struct batch *batch, const char *format, ...);

@@ -1,33 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/events.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-#include "perf/ring.h"
 #include "record/events_generic.h"
+#include "record/events_hybrid.h"
 #include "record/events_pfm.h"
 #include "record/perf_set.h"
 
 #define NAME_WIDTH 40
-
-/* Only trying tells: many PMUs can count but not interrupt. Sets errno. */
-static bool can_sample(const struct generic_event *event)
-{
-	struct perf_event_attr attr = {
-		.type = event->type,
-		.config = event->config,
-		.sample_period = 1000000,
-		.disabled = 1,
-	};
-	int fd = perf_event_open(&attr, 0, -1);
-
-	if (fd < 0 && errno == EACCES) {
-		attr.exclude_kernel = 1;
-		fd = perf_event_open(&attr, 0, -1);
-	}
-	return fd >= 0 && !close(fd);
-}
 
 static void list_native(void *out, const char *pmu, const char *name, const char *description)
 {
@@ -47,7 +26,7 @@ void events_list(FILE *out)
 	bool has_pmu = false;
 
 	for (size_t i = 0; generic_event_at(i, &event); i++) {
-		if (can_sample(&event)) {
+		if (event_can_sample(event.type, event.config)) {
 			fprintf(out, "%-*s %s%s%s\n", NAME_WIDTH, event.name, kinds[event.type],
 				event.alias ? ", also " : "", event.alias ?: "");
 			has_pmu |= event.type != PERF_TYPE_SOFTWARE;

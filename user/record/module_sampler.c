@@ -7,12 +7,15 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "record/events_hybrid.h"
 #include "record/module_source.h"
+#include "record/sysfs_pmu.h"
 
 struct module_sampler {
 	struct sampler sampler;
 	struct module_source source;
 	const struct sampling *sampling;
+	struct event_parts parts; /* the module's events */
 	struct netlink_batch read;
 	struct map ring_totals; /* of struct kprofx_ring_stats, as last read */
 };
@@ -40,21 +43,27 @@ static struct error *module_start(struct sampler *sampler, const struct sampling
 		[CALL_GRAPH_DWARF] = KPROFX_CHAINS_USER_STACK,
 	};
 	MODULE_SOURCE_LOCKED(source, &module_of(sampler)->source);
+	struct event_parts *parts = &module_of(sampler)->parts;
 	AUTO_VEC(struct netlink_event) events = {};
 
 	module_of(sampler)->sampling = sampling;
-	vec_for_each(spec, &sampling->events)
+	events_split(&sampling->events, SYSFS_PMU_DIR, event_can_sample, parts);
+	vec_for_each(part, &parts->all) {
+		const struct event_spec *spec = &sampling->events.at[part->event];
+
 		vec_push(&events, (struct netlink_event){
 					  .name = spec->name,
-					  .type = spec->type,
-					  .config = spec->config,
+					  .type = part->type,
+					  .config = part->config,
 					  .config1 = spec->config1,
 					  .config2 = spec->config2,
 					  .frequency = min(spec->frequency, UINT32_MAX),
 					  .period = spec->period,
 					  .exclude_user = spec->exclude_user,
 					  .exclude_kernel = spec->exclude_kernel,
+					  .cpus = part->cpus,
 				  });
+	}
 	return netlink_start(source->client,
 			     &(struct netlink_start){
 				     .events = events.at,
@@ -87,8 +96,14 @@ static u32 sample_flags(u32 module_flags)
 	return flags;
 }
 
-static void sample_add(struct batch *batch, const struct kprofx_ring_id *ring,
-		       const struct kprofx_sample *sample)
+/* In the capture. */
+static u32 event_id(const struct module_sampler *module, const struct kprofx_ring_id *ring)
+{
+	return ring->event < module->parts.all.len ? module->parts.all.at[ring->event].event + 1 :
+						     0;
+}
+
+static void sample_add(struct batch *batch, u32 cpu, u32 event, const struct kprofx_sample *sample)
 {
 	size_t data_size = kprofx_sample_size(sample) - sizeof(*sample);
 	struct sample_input *input =
@@ -98,8 +113,8 @@ static void sample_add(struct batch *batch, const struct kprofx_ring_id *ring,
 		       "copied as they are");
 	*input = (struct sample_input){
 		.period = sample->period,
-		.cpu = ring->cpu,
-		.event = ring->event + 1,
+		.cpu = cpu,
+		.event = event,
 		.pid = sample->pid,
 		.tid = sample->tid,
 		.flags = sample_flags(sample->flags),
@@ -146,8 +161,9 @@ static void layout_add(struct batch *batch, const struct kprofx_layout_event *ev
 static void losses_add(struct module_sampler *module, struct batch *batch,
 		       const struct kprofx_ring_stats *now)
 {
-	u32 cpu = now->ring.cpu, event = now->ring.event + 1;
-	struct map_entry *entry = map_insert(&module->ring_totals, map_key_pair(event, cpu));
+	u32 cpu = now->ring.cpu, event = event_id(module, &now->ring);
+	struct map_entry *entry =
+		map_insert(&module->ring_totals, map_key_pair(now->ring.event, cpu));
 	struct kprofx_ring_stats *before = entry->pointer ?: xcalloc(1, sizeof(*before));
 
 	batch_loss(batch,
@@ -156,8 +172,7 @@ static void losses_add(struct module_sampler *module, struct batch *batch,
 					       now->skipped - before->skipped });
 	batch_loss(batch, (struct loss_input){ LOSS_THROTTLED, cpu, event,
 					       now->throttled - before->throttled });
-	if (now->error && now->hotplugs != before->hotplugs &&
-	    event <= module->sampling->events.len)
+	if (now->error && now->hotplugs != before->hotplugs && event)
 		batch_warn(batch, "CPU %u came online and cannot sample %s: %s", cpu,
 			   module->sampling->events.at[event - 1].name, strerror(now->error));
 	*before = *now;
@@ -174,6 +189,7 @@ static struct error *module_drain(struct sampler *sampler, struct batch *batch, 
 	eventfd_read(source->missed_doorbell, &rings);
 	TRY(netlink_read(source->client, read));
 	*watermark_ns = read->watermark;
+	batch_move(batch, &module->parts.warnings);
 	/* Layouts go first: one holds for the samples of its own nanosecond. */
 	vec_for_each(event, &read->layouts) {
 		layout_add(batch, event);
@@ -181,7 +197,8 @@ static struct error *module_drain(struct sampler *sampler, struct batch *batch, 
 			 (struct unacknowledged){ event->time, event->sequence });
 	}
 	vec_for_each(run, &read->runs)
-		netlink_run_for_each(sample, read, run) sample_add(batch, &run->ring, sample);
+		netlink_run_for_each(sample, read, run)
+			sample_add(batch, run->ring.cpu, event_id(module, &run->ring), sample);
 	vec_for_each(stats, &read->stats)
 		losses_add(module, batch, stats);
 	return NULL;
@@ -196,17 +213,23 @@ static struct error *module_stop(struct sampler *sampler)
 
 static struct error *module_count(struct sampler *sampler, size_t index, struct event *event)
 {
-	MODULE_SOURCE_LOCKED(source, &module_of(sampler)->source);
+	struct module_sampler *module = module_of(sampler);
+	MODULE_SOURCE_LOCKED(source, &module->source);
 	CLEANUP(vec_free) struct netlink_counts rows = {};
 
 	TRY(netlink_counts(source->client, &rows));
 	vec_for_each(row, &rows) {
-		if (row->stats.ring.event != index)
+		if (event_id(module, &row->stats.ring) != index + 1)
 			continue;
 		event->count += row->value;
-		event->enabled_ns += row->enabled;
 		event->running_ns += row->running;
+		/* Each part of a task's event is enabled all the time, whatever core it runs on. */
+		if (row->stats.ring.cpu != KPROFX_NONE)
+			event->enabled_ns += row->enabled;
+		else if (!module->parts.all.at[row->stats.ring.event].leaves_cpus_out)
+			event->enabled_ns = max(event->enabled_ns, (u64)row->enabled);
 	}
+	event->enabled_ns = max(event->enabled_ns, event->running_ns);
 	return NULL;
 }
 
@@ -217,6 +240,7 @@ static void module_close(struct sampler *sampler)
 	close_p(&sampler->doorbell);
 	module_source_free(&module->source);
 	netlink_batch_free(&module->read);
+	event_parts_free(&module->parts);
 	map_for_each(entry, &module->ring_totals)
 		free(entry->pointer);
 	map_free(&module->ring_totals);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "record/events_hybrid.h"
 #include "record/perf_clock.h"
 #include "record/perf_input.h"
 #include "record/perf_set.h"
@@ -148,10 +149,9 @@ static void warn_of_refusing_cpus(struct perf_sampler *perf, const struct perf_s
 				       xasprintf(",%u", cpus->at[first]);
 		buffer_put(&list, range, strlen(range));
 	}
-	if (list.len)
-		batch_warn(&perf->early,
-			   "%s cannot be counted on CPUs %.*s, so they have no samples of it",
-			   event->name, (int)list.len - 1, list.at + 1);
+	vec_push(&list, '\0');
+	if (cpus->len)
+		batch_warn(&perf->early, EVENT_LEAVES_OUT_CPUS, event->name, list.at + 1);
 }
 
 static struct error *perf_start(struct sampler *sampler, const struct sampling *sampling)
@@ -201,10 +201,7 @@ static struct error *perf_drain(struct sampler *sampler, struct batch *batch, u6
 	u64 now_ns = perf_now(sampler);
 
 	*watermark_ns = perf->stopped ? now_ns : now_ns - min(now_ns, WATERMARK_LAG_NS);
-	if (perf->early.len)
-		memcpy(vec_extend(batch, perf->early.len), perf->early.at,
-		       perf->early.len * sizeof(u64));
-	vec_free(&perf->early);
+	batch_move(batch, &perf->early);
 	if (perf->sees_kernel)
 		sysfs_kernel_poll(sampler->kernel, batch);
 	perf->batch = batch;
