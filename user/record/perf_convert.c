@@ -114,7 +114,7 @@ static void warn_of_file(struct conversion *conversion)
 	if (!conversion->survey.has_build_ids && conversion->survey.last_sample_ns)
 		writer_warn(
 			writer,
-			"the perf.data has no build IDs, so no file can be trusted for names; record with --buildid-mmap, or run 'perf inject -b'");
+			"the perf.data has no build IDs, as with -z or a pipe, so no file can be trusted for names; record with --buildid-mmap, or run 'perf inject -b'");
 	if (conversion->survey.has_deferred_chains)
 		writer_warn(writer,
 			    "deferred user call chains are left out; record without 'defer'");

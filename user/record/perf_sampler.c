@@ -107,7 +107,7 @@ static void add_event(struct perf_sampler *perf, const struct event_spec *spec,
 	attr.config1 = spec->config1;
 	attr.config2 = spec->config2;
 	attr.exclude_user = spec->exclude_user;
-	attr.exclude_kernel = spec->exclude_kernel;
+	attr.exclude_kernel = attr.exclude_callchain_kernel = spec->exclude_kernel;
 	attr.freq = !!spec->frequency;
 	attr.sample_period = spec->frequency ? min(spec->frequency, highest) : spec->period;
 	vec_push(&perf->set.events, (struct perf_set_event){ .attr = attr, .name = spec->name });
@@ -125,7 +125,7 @@ static struct error *open_as_allowed(struct perf_sampler *perf, bool all_tasks)
 			return error_remedy(
 				error,
 				"to sample the kernel use sudo, or lower kernel.perf_event_paranoid to 1");
-		event->attr.exclude_kernel = 1;
+		event->attr.exclude_kernel = event->attr.exclude_callchain_kernel = 1;
 	}
 	error_free(error);
 	TRY(perf_explain_refusal(perf_set_open(&perf->set), all_tasks));

@@ -1,0 +1,114 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The perf sampler's losses, clock, privileges and CPUs.
+# shellcheck source-path=SCRIPTDIR disable=SC2016
+. "$(dirname "$0")/perf.sh"
+
+RECORD=(kprofx-rec -q --sampler=perf -e cpu-clock)
+PARANOID=/proc/sys/kernel/perf_event_paranoid
+CPU=/sys/devices/system/cpu/cpu1/online
+
+# Guests are ours to reconfigure.
+in_guest() {
+	[[ ${KPROFX_TARGET:-host} != host ]]
+}
+
+set_to() {
+	echo "$2" >"$1"
+}
+
+kernel_chains() {
+	"${RECORD[@]}" -o kernel.data -e task-clock:u -- ./work 150
+	work_is_named kernel.data
+	holds kernel.data samples 'map(select(.object == "vmlinux")) | length >= 50 and
+		all(.event == "cpu-clock") and
+		(map(select(.stack[-1].object // "" | startswith("libc"))) | length) >= 0.8 * length'
+	holds kernel.data header '.[0].events | all(.samples >= 100 and .enabled_ns == .running_ns)'
+}
+
+user_chains() {
+	"${RECORD[@]}" -o "$1.data" "--call-graph=$1" -- ./work 100
+	has_chains "$1.data" '["outer", "main"]'
+}
+
+# The command stops the recorder, its parent, for as long as it works.
+losses_add_up() {
+	"${RECORD[@]}" -o tiny.data -c 1000000 -m 4K --call-graph=none -- \
+		sh -c 'kill -STOP $PPID; ./work 300; kill -CONT $PPID'
+	holds tiny.data header '.[0] | (.events[0].count / 1000000) as $periods |
+		.lost > .samples and .samples + .lost <= $periods + 1 and
+		.samples + .lost >= $periods / 2'
+}
+
+# A process that is older than the recording is known only from /proc, by the recorder's clock.
+older_process() {
+	"$@" bash -c './work 250 & until [[ /proc/$!/exe -ef work ]]; do sleep 0.01; done
+		"$@" -p $!' - "${RECORD[@]}" -o older.data
+	holds older.data samples 'map(select(.symbol == "second")) | length >= 20'
+}
+
+# In the /proc that it sees, the process's number is another's, or nobody's.
+foreign_proc() {
+	unshare --pid --fork "${RECORD[@]}" -o foreign.data -- ./work 100
+	work_is_named foreign.data
+	holds foreign.data samples 'all(.pid < 10)'
+}
+
+as_nobody() {
+	setpriv --reuid=65534 --regid=65534 --clear-groups ./kprofx-rec "${RECORD[@]:2}" "$@"
+}
+
+ordinary_user() {
+	cp "$(command -v kprofx-rec)" .
+	chmod 777 .
+	as_nobody -o nobody.data -g -- ./work 100 2>told
+	grep "only user space" told
+	has_chains nobody.data '["outer", "main"]'
+	refuses 1 "sudo.*perf_event_paranoid" as_nobody -o refused.data -e task-clock:k -- true
+}
+
+hidden_addresses() {
+	set_to "$PARANOID" 1
+	as_nobody -o hidden.data -- sh -c 'exec ./work 100'
+	set_to /proc/sys/kernel/kptr_restrict 2
+	"${RECORD[@]}" -o hidden-root.data -- ./work 100
+	set_to /proc/sys/kernel/kptr_restrict 0
+	work_is_named hidden.data
+	warns hidden-root.data "hides its addresses"
+	holds hidden-root.data samples 'all(.object != "vmlinux" or .symbol == null)'
+}
+
+# hotplug [OPTION]: the program works on a CPU that has been offline since the recording began.
+hotplug() {
+	"${RECORD[@]}" -o hotplug.data "$@" -- \
+		sh -c "echo 0 >$CPU; echo 1 >$CPU; taskset -c 1 ./work 600"
+	holds hotplug.data samples 'map(select(.cpu == 1 and .symbol == "second")) | length >= 20'
+}
+
+ktap_check "kernel chains end at the user address; two events" kernel_chains
+ktap_check "DWARF chains" user_chains dwarf
+if [[ $HOSTTYPE != s390x ]]; then
+	ktap_check "frame-pointer chains" user_chains fp
+fi
+ktap_check "written + lost = produced" losses_add_up
+ktap_check "T2 in a time namespace" older_process unshare --time --fork --monotonic=100000
+ktap_check "T2 in a PID namespace with another's /proc" foreign_proc
+if in_guest; then
+	ktap_defer set_to "$PARANOID" "$(<"$PARANOID")"
+	set_to "$PARANOID" 2
+fi
+if [[ $(<$PARANOID) == 2 ]]; then
+	ktap_check "an ordinary user gets user space, and is told" ordinary_user
+else
+	ktap_skip "an ordinary user gets user space, and is told" "perf_event_paranoid is not 2"
+fi
+if in_guest; then
+	ktap_check "S5 hidden addresses are a stated refusal" hidden_addresses
+fi
+if in_guest && [[ -e $CPU ]]; then
+	ktap_defer set_to "$CPU" 1
+	ktap_check "all CPUs, with one that leaves and returns" hotplug -a
+	set_to "$CPU" 0
+	ktap_check "a command, on a CPU that comes online" hotplug
+fi
+ktap_done
