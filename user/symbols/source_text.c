@@ -10,6 +10,7 @@
 #define FILE_BYTES_MAX (32 << 20)
 #define ALL_BYTES_MAX (128 << 20)
 #define LINE_LENGTH_MAX 1000
+#define TAB_WIDTH 8
 
 struct source_file {
 	char *content;
@@ -64,13 +65,27 @@ static bool is_newer(const struct stat *a, const struct stat *b)
 static void split_lines(struct source_file *file, char *end)
 {
 	for (char *line = file->content, *next; line < end; line = next + 1) {
-		size_t length;
-
 		next = memchr(line, '\n', end - line) ?: end;
-		length = next - line - (next > line && next[-1] == '\r');
-		line[min(length, (size_t)LINE_LENGTH_MAX)] = '\0';
+		*next = '\0';
 		vec_push(&file->lines, line);
 	}
+}
+
+/* Views would have to escape a tab or a form feed, as they do all control characters. */
+static const char *tidy(struct source_texts *texts, const char *line)
+{
+	char text[LINE_LENGTH_MAX + TAB_WIDTH];
+	size_t length = 0;
+
+	for (; *line && length < LINE_LENGTH_MAX; line++) {
+		size_t next = *line == '\t' ? ALIGN_UP(length + 1, TAB_WIDTH) : length + 1;
+
+		while (length < next)
+			text[length++] = (char)(strchr("\t\f\r", *line) ? ' ' : *line);
+	}
+	while (length && text[length - 1] == ' ')
+		length--;
+	return intern_data(&texts->tidied, intern_bytes(&texts->tidied, text, length));
 }
 
 static void read_file(struct source_texts *texts, const char *path, struct source_file *file)
@@ -103,7 +118,7 @@ const char *source_texts_line(struct source_texts *texts, const char *path, u32 
 	if (number > texts->files.len)
 		read_file(texts, path, vec_extend(&texts->files, 1));
 	file = &texts->files.at[number - 1];
-	return line <= file->lines.len ? file->lines.at[line - 1] : NULL;
+	return line <= file->lines.len ? tidy(texts, file->lines.at[line - 1]) : NULL;
 }
 
 void source_texts_free(struct source_texts *texts)
@@ -114,4 +129,5 @@ void source_texts_free(struct source_texts *texts)
 	}
 	vec_free(&texts->files);
 	intern_free(&texts->paths);
+	intern_free(&texts->tidied);
 }

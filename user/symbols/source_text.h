@@ -15,10 +15,11 @@ struct source_texts {
 	struct stat binary;
 	struct intern paths;
 	VEC(struct source_file) files; /* in the order of @paths */
+	struct intern tidied; /* the lines that were asked for */
 	size_t bytes;
 };
 
-/* Without its line ending, or NULL. It lasts until source_texts_free(). */
+/* With spaces for tabs and none at the end, or NULL. It lasts until source_texts_free(). */
 const char *source_texts_line(struct source_texts *texts, const char *path, u32 line);
 void source_texts_free(struct source_texts *texts);
 

@@ -107,15 +107,9 @@ static void put_frame(struct report *report, struct table *table, const struct r
 		cell_null(table);
 	cell_symbol(table, function);
 	cells_source(table, profile, is_text ? NULL : frame);
-	if (text && is_text) {
-		AUTO_FREE char *plain = xstrdup(text + strspn(text, " \t"));
-
-		for (char *tab = plain; (tab = strchr(tab, '\t'));)
-			*tab = ' ';
-		cell_text(table, plain);
-	} else {
-		cell_text(table, is_text ? "" : text);
-	}
+	if (is_text)
+		text = text ? text + strspn(text, " ") : "";
+	cell_text(table, text);
 	cell_name(table, function_binary(profile, function)->build_id);
 	cell_name(table, function->section);
 }

@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# --resolve on addresses that change hands. selftests/symbols has the tests that need files.
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/../lib/ktap.sh"
+
+"$HERE/make_capture" >kprofx.data <<'END' || ktap_bail "cannot make the capture"
+recording arch=x86_64 start=10000000000
+event name=cpu-clock time=1
+thread comm=one pid=100 process=1
+object name=first id=aa base=0x9000 since=11000000000 live=12000000000 until=13000000000
+section name=.text address=0x9000 size=0x100
+section name=.init.text address=0xa000 size=0x100 init=1
+symbol name=first_work address=0x9000
+symbol name=first_init address=0xa000
+object name=second id=bb base=0x9000 since=14000000000 live=14500000000
+section name=.text address=0x9000 size=0x100
+symbol name=add address=0x9000
+object name=third id=cc base=0xa000 since=12500000000 live=12600000000
+section name=.text address=0xa000 size=0x100
+symbol name=third_work address=0xa000
+object kind=file name=tool id=dd
+section name=.text address=0x1000 size=0x1000
+symbol name=_ZN2io4copyEi address=0x1100
+mapping process=1 bias=0x550000 start=0x551000 size=0x1000
+samples stack=1:0x9010 time=12100000000
+samples stack=2:0x9010 time=15000000000
+samples stack=4:0x1104
+end
+END
+
+# owners EXPECTED ARGUMENT...
+owners() {
+	equal "$1" "$(kprofx-report --format=json --resolve "${@:2}" | jq -r '"\(.object):\(.symbol)"' | xargs)"
+}
+
+text_tells_when() {
+	kprofx-report --resolve 9010 | tee text
+	grep -x '9010: 2 owners' text
+	grep -E 'from 1\.0+ s to 3\.0+ s' text
+	grep -E 'from 4\.0+ s on' text
+}
+
+ktap_check "M5 every owner is listed, in order" owners "first:first_work second:add" 9010
+ktap_check "M5 --time picks the first" owners first:first_work 9010 --time 2
+ktap_check "M5 --time picks the second" owners second:add 9010 --time 4
+ktap_check "M5 between them there is none" owners null:null 9010 --time 3.5
+ktap_check "M5 a range takes both" owners "first:first_work second:add" 9010 --time 2,5
+ktap_check "M5 init code while it is there" owners first:first_init a010 --time 1.5
+ktap_check "M5 init memory that was reused" owners third:third_work a010 --time 2.7
+ktap_check "--object picks an owner" owners second:add 9010 --object second
+ktap_check "a name that looks like a number" owners second:add add
+ktap_check "an address in a process" owners "tool:io::copy(int)" 551104
+ktap_check "a program's vma" owners "tool:io::copy(int)" 0x1104
+ktap_check "a C++ name" owners "tool:io::copy(int)" 'io::copy(int)+0x4'
+ktap_check "text tells when" text_tells_when
+ktap_done
