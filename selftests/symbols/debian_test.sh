@@ -37,7 +37,8 @@ agrees() {
 	local kind=$1 file=$2
 
 	enter
-	pick_addresses "$file" $PLACES >places
+	# addr2line gives the instructions that ftrace patches the last line of the function before.
+	pick_addresses "$file" $PLACES | grep -v ' [0-7]$' >places
 	[[ $kind == module ]] || sed -i '/^\.text /!d' places
 	true_lines "$file" places >expected
 	NAME=$(basename "$file" .ko) "record_$kind" "$file" places >capture.data

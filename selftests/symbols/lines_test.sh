@@ -67,6 +67,21 @@ discarded_code_lends_no_lines() {
 	grep -q 'b\.c:[1-9]' actual
 }
 
+# addr2line is no judge here: it gives them the last line of the function before.
+patchable_entries_get_the_first_line() {
+	local name
+
+	enter
+	compile_program program -fpatchable-function-entry=2 -falign-functions=4
+	nm program | awk '$3 ~ /^alpha/ { print ".text", $1 }' >places
+	record_program program places >program.data
+	for name in alpha{0..14}; do
+		echo "$name $(($(grep -n " $name(" a.c | cut -d: -f1) + 1))"
+	done | sort >expected
+	kprofx-report -i program.data --lines --format=json | jq -r '"\(.symbol) \(.line)"' |
+		sort | diff expected -
+}
+
 shared_dwarf_gives_names() {
 	enter
 	compile_program one
@@ -95,8 +110,8 @@ END
 	pick_addresses program 100 >places
 	record_program program places >program.data
 	kprofx-report -i program.data --lines --format=json |
-		jq -se 'any(.function == "space::box::shake(int)" and .line == 4 and
-			.inlined_at == [{ function: "space::run(int)", file, line: 6 }])'
+		jq -se 'any(.function == "space::box::shake" and .line == 4 and
+			.inlined_at == [{ function: "space::run", file, line: 6 }])'
 }
 
 for CROSS in {x86_64,aarch64,s390x,riscv64}-linux-gnu-; do
@@ -108,6 +123,8 @@ CROSS=
 ktap_check "a module with compressed DWARF 4" module_agrees -gdwarf-4 -gz
 ktap_check "a program with compressed DWARF 4, not PIE" program_agrees -gdwarf-4 -gz -no-pie
 CROSS=x86_64-linux-gnu- ktap_check "a 32-bit program" program_agrees -m32
+CROSS=aarch64-linux-gnu- ktap_check "what ftrace patches has the function's first line" \
+	patchable_entries_get_the_first_line
 ktap_check "discarded code lends no lines" discarded_code_lends_no_lines
 ktap_check "DWARF that dwz moved out gives names" shared_dwarf_gives_names
 ktap_check "inlined C++ names are demangled" cxx_names_are_demangled

@@ -164,7 +164,7 @@ true_lines() {
 			"${ADDR2LINE:-${CROSS}addr2line}" -ais "${options[@]}" -e "$1" |
 			awk -v section="$section" '
 				/^0x/ { sub(/^0x0*/, ""); printf "%s%s 0x%s", (NR > 1 ? "\n" : ""), section, ($0 == "" ? 0 : $0); next }
-				{ sub(/:\?$/, ":0", $1); printf " %s", $1 }
+				{ sub(/:\?$/, ":0", $1); sub(/^:/, "??:", $1); printf " %s", $1 }
 				END { print "" }'
 	done
 }

@@ -8,7 +8,7 @@
  *   object kind= name= id= base= since= live= until= found=1 failed=1 loader=
  *   section name= address= size= exact=1 data=1 init=1     of the object before it
  *   symbol name= address= size= file=                      the same
- *   mapping process= bias=                                 the same
+ *   mapping process= bias= start= size=                    the same
  *   thread comm= pid= tid= process=
  *   loss reason= cpu= event= count=
  *   warning text=
@@ -146,7 +146,8 @@ static void add_symbol(void)
 static void add_mapping(void)
 {
 	writer_define(writer, RECORD_MAPPING,
-		      &(struct mapping){ number("process"), object_id, number("bias") });
+		      &(struct mapping){ number("process"), object_id, number("bias"),
+					 number("start"), number("size") });
 }
 
 static void add_thread(void)

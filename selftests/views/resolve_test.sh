@@ -50,8 +50,8 @@ ktap_check "M5 init code while it is there" owners first:first_init a010 --time 
 ktap_check "M5 init memory that was reused" owners third:third_work a010 --time 2.7
 ktap_check "--object picks an owner" owners second:add 9010 --object second
 ktap_check "a name that looks like a number" owners second:add add
-ktap_check "an address in a process" owners "tool:io::copy(int)" 551104
-ktap_check "a program's vma" owners "tool:io::copy(int)" 0x1104
-ktap_check "a C++ name" owners "tool:io::copy(int)" 'io::copy(int)+0x4'
+ktap_check "an address in a process" owners tool:io::copy 551104
+ktap_check "a program's vma" owners tool:io::copy 0x1104
+ktap_check "a C++ name" owners tool:io::copy 'io::copy(int)+0x4'
 ktap_check "text tells when" text_tells_when
 ktap_done

@@ -72,7 +72,7 @@ struct table_symbol *inspector_next_symbol(struct inspected_file *file, u64 addr
 /* The unwind rule at @address, or NULL. It is good until the next call. */
 const struct rule *inspector_frame_rule(struct inspected_file *file, u64 address);
 
-/* Appends runs that cover the range, or nothing. Their frames last as long as the file. */
+/* Appends runs that cover a function, or nothing. Their frames last as long as the file. */
 void inspector_lines(struct inspected_file *file, u64 address, u64 size, struct line_runs *runs);
 
 #endif

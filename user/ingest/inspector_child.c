@@ -125,7 +125,7 @@ static void answer_lines(struct open_file *open, const struct request *request,
 		open->lines = lines_create(open->debug ?: open->file, NULL);
 	open->has_lines = true;
 	if (open->lines)
-		lines_of_range(open->lines, request->address, request->size, &runs);
+		lines_of_function(open->lines, request->address, request->size, &runs);
 	vec_for_each(run, &runs) {
 		buffer_put_varint(answer, run->size);
 		put_frames(answer, run->frame, 0);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/owners.h"
 
-#include <errno.h>
-
 #include "profile/names.h"
+#include "symbols/demangle.h"
 
 struct search {
 	const struct profile *profile;
@@ -149,11 +148,20 @@ static void find_program_vma(struct search *search)
 		find_vma(search);
 }
 
+static bool symbol_is_named(const char *raw_name, const char *name)
+{
+	AUTO_FREE char *readable = NULL;
+
+	if (strpbrk(name, ":("))
+		readable = symbol_demangle(raw_name, strchr(name, '('));
+	return !strcmp(readable ?: raw_name, name);
+}
+
 static bool function_is_named(const struct function *function, const char *name)
 {
 	return function->symbol &&
-	       (!strcmp(function->raw_name, name) || !strcmp(function->label, name) ||
-		!strcmp(function->name, name));
+	       (!strcmp(function->label, name) || !strcmp(function->name, name) ||
+		symbol_is_named(function->raw_name, name));
 }
 
 static void find_sampled_function(struct search *search)
@@ -202,7 +210,7 @@ static void find_function_in_file(struct search *search)
 	if (!table)
 		return;
 	vec_for_each(symbol, &table->symbols) {
-		if (!strcmp(symbol->name, search->query->name)) {
+		if (symbol_is_named(symbol->name, search->query->name)) {
 			search->name_known = true;
 			add_file_address(search, build, symbol->address + search->query->number);
 		}

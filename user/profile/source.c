@@ -249,6 +249,20 @@ static const struct source_frame *merged_frame(struct source *source,
 	return merged;
 }
 
+static const struct source_frame *file_frame(struct lines *lines, const struct code_place *place,
+					     u64 address)
+{
+	const struct symbol *symbol = &place->capture->symbols.at[place->symbol];
+	const struct source_frame *frame = lines_at(lines, address);
+	CLEANUP(vec_free) struct line_runs runs = {};
+	u64 distance = place->address - symbol->address;
+
+	if (frame || distance >= min(symbol->size, LINES_ENTRY_MAX))
+		return frame;
+	lines_of_function(lines, address - distance, min(symbol->size, LINES_ENTRY_MAX + 1), &runs);
+	return distance < runs.at[0].size ? runs.at[0].frame : NULL;
+}
+
 const struct source_frame *source_at(struct sources *sources, const struct code_place *place)
 {
 	const struct capture *capture = place->capture;
@@ -269,7 +283,7 @@ const struct source_frame *source_at(struct sources *sources, const struct code_
 	if (source->lacked_lines ||
 	    !source_file_address(source->files, build_debug(source->files), place, &address))
 		return NULL;
-	return merged_frame(source, lines_at(build_lines(source->files), address));
+	return merged_frame(source, file_frame(build_lines(source->files), place, address));
 }
 
 const char *source_text(struct sources *sources, const struct code_place *place,

@@ -345,6 +345,15 @@ static Dwarf_Line *row_at(const struct unit *unit, u64 address, u64 *end)
 	return dwarf_onesrcline(unit->rows, low - 1);
 }
 
+/* The last row of a function also seems to cover whatever lies between it and the next. */
+static bool row_is_of_function(const struct unit *unit, Dwarf_Line *row)
+{
+	Dwarf_Addr start;
+	u64 end = ~0ULL;
+
+	return !dwarf_lineaddr(row, &start) && owner_at(&unit->functions, start, &end);
+}
+
 static const struct source_frame *frame_at(struct lines *lines, u64 address, u64 *end)
 {
 	struct unit *unit = owner_at(&lines->units, address, end);
@@ -358,6 +367,8 @@ static const struct source_frame *frame_at(struct lines *lines, u64 address, u64
 		unit_read(lines, unit);
 	frame = scope_at(lines, unit, address, end);
 	row = row_at(unit, address, end);
+	if (!frame.function && row_is_of_function(unit, row))
+		row = NULL;
 	if (!row && !frame.function)
 		return NULL;
 	if (row && !dwarf_lineno(row, &line)) {
@@ -374,7 +385,7 @@ const struct source_frame *lines_at(struct lines *lines, u64 address)
 	return frame_at(lines, address, &end);
 }
 
-void lines_of_range(struct lines *lines, u64 address, u64 size, struct line_runs *runs)
+void lines_of_function(struct lines *lines, u64 address, u64 size, struct line_runs *runs)
 {
 	size_t first = runs->len;
 
@@ -387,5 +398,13 @@ void lines_of_range(struct lines *lines, u64 address, u64 size, struct line_runs
 			vec_last(runs)->size += end - at;
 		else
 			vec_push(runs, (struct line_run){ end - at, frame });
+	}
+	if (runs->len > first + 1 && !runs->at[first].frame &&
+	    runs->at[first].size <= LINES_ENTRY_MAX) {
+		const struct source_frame *frame = runs->at[first + 1].frame;
+
+		while (frame->caller)
+			frame = frame->caller;
+		runs->at[first].frame = frame;
 	}
 }

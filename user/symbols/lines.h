@@ -38,7 +38,11 @@ void lines_destroy(struct lines *lines);
 /* The innermost frame at @address, or NULL. It lasts as long as @lines, and that as the files. */
 const struct source_frame *lines_at(struct lines *lines, u64 address);
 
-/* Appends runs that cover the range. */
-void lines_of_range(struct lines *lines, u64 address, u64 size, struct line_runs *runs);
+/*
+ * Appends runs that cover a function, or its beginning. The compiler leaves the instructions that
+ * ftrace patches, up to this many bytes, out of the DWARF; they get the function's first line.
+ */
+#define LINES_ENTRY_MAX 16U
+void lines_of_function(struct lines *lines, u64 address, u64 size, struct line_runs *runs);
 
 #endif

@@ -89,7 +89,7 @@ static struct answer answer_for(struct resolver *resolver, const struct owner *o
 		.pid = owner_pid(owner),
 	};
 	AUTO_FREE char *readable =
-		answer.symbol.name ? symbol_demangle(answer.symbol.name, true) : NULL;
+		answer.symbol.name ? symbol_demangle(answer.symbol.name, false) : NULL;
 
 	answer.name = profile_string(profile, readable ?: answer.symbol.name);
 	answer.has_vma = owner_vma(sources, owner, &answer.vma);

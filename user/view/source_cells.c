@@ -9,7 +9,7 @@
 
 const char *source_frame_function(struct profile *profile, const struct source_frame *frame)
 {
-	AUTO_FREE char *readable = frame->function ? symbol_demangle(frame->function, true) : NULL;
+	AUTO_FREE char *readable = frame->function ? symbol_demangle(frame->function, false) : NULL;
 
 	return profile_string(profile, readable ?: frame->function);
 }
