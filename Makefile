@@ -44,7 +44,7 @@ $(O)/libkprofx.a: $(call objects,$(LIB_SOURCES))
 $(O)/obj/%.o: %.c user/flags.mk VERSION
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
-	@$(CC) $(KPROFX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(KPROFX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(O)/obj/$*.o' -c -o $@ $<
 
 -include $(wildcard $(O)/obj/user/*/*.d)
 
