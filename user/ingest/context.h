@@ -10,6 +10,7 @@ struct ingest_context {
 	struct ingest_options options;
 	struct writer *writer;
 	struct inspector *inspector;
+	struct kernel *kernel;
 	struct unknown_locations unknown;
 };
 

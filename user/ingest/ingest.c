@@ -13,7 +13,6 @@ struct loss_total {
 
 struct ingest {
 	struct ingest_context context;
-	struct kernel *kernel;
 	struct tasks *tasks;
 
 	struct batch waiting, next_waiting; /* inputs from the watermark on */
@@ -35,7 +34,7 @@ struct error *ingest_create(const struct ingest_options *options, struct writer 
 	TRY(inspector_create(options, &context.inspector));
 	ingest = xcalloc(1, sizeof(*ingest));
 	ingest->context = context;
-	ingest->kernel = kernel_create(&ingest->context);
+	ingest->context.kernel = kernel_create(&ingest->context);
 	ingest->tasks = tasks_create(&ingest->context);
 	*result = ingest;
 	return NULL;
@@ -44,7 +43,7 @@ struct error *ingest_create(const struct ingest_options *options, struct writer 
 void ingest_destroy(struct ingest *ingest)
 {
 	tasks_destroy(ingest->tasks);
-	kernel_destroy(ingest->kernel);
+	kernel_destroy(ingest->context.kernel);
 	inspector_destroy(ingest->context.inspector);
 	unknown_locations_free(&ingest->context.unknown);
 	vec_free(&ingest->waiting);
@@ -94,7 +93,7 @@ static void sample_apply(struct ingest *ingest, u64 time_ns, const struct sample
 		sample.thread = tasks_resolve(ingest->tasks, time_ns, &bare, frames);
 		vec_push(frames, context_unknown(context, address, mode));
 	} else {
-		kernel_resolve(ingest->kernel, time_ns, input, frames);
+		kernel_resolve(ingest->context.kernel, time_ns, input, frames);
 		sample.thread = tasks_resolve(ingest->tasks, time_ns, input, frames);
 	}
 	sample.stack = writer_stack(context->writer, frames->at, frames->len);
@@ -120,10 +119,10 @@ static void input_apply(struct ingest *ingest, const struct input *input)
 		break;
 	case INPUT_TASK_GAP:
 		tasks_apply(ingest->tasks, input);
-		kernel_apply(ingest->kernel, input);
+		kernel_apply(ingest->context.kernel, input);
 		break;
 	default:
-		kernel_apply(ingest->kernel, input);
+		kernel_apply(ingest->context.kernel, input);
 	}
 	ingest->changed_ns = max(ingest->changed_ns, input->time_ns);
 }

@@ -95,6 +95,23 @@ static struct table_symbol *core_symbol(struct kernel *kernel, u64 address)
 	return symbol;
 }
 
+const struct table_symbol *kernel_define_function(struct kernel *kernel, u64 address)
+{
+	const struct kernel_source *source = kernel->source;
+	struct kernel_text *text = space_owner(&kernel->space, address);
+	struct table_symbol *symbol;
+
+	if (text)
+		return text->define_function ? text->define_function(text, address) : NULL;
+	if (source->text_size && !range_contains(source->text_start, source->text_size, address))
+		return NULL;
+	symbol = core_symbol(kernel, address);
+	if (!symbol || symbol->address != address || !symbol_names_function(symbol->name))
+		return NULL;
+	symbol_define(kernel->context->writer, kernel->core, symbol);
+	return symbol;
+}
+
 /* 0 unless the address is the core kernel's. */
 static u32 core_locate(struct kernel *kernel, u64 address, u64 instruction, u32 flags)
 {

@@ -13,6 +13,9 @@ void kernel_destroy(struct kernel *kernel);
 /* INPUT_TASK_GAP and the kinds after it. */
 void kernel_apply(struct kernel *kernel, const struct input *input);
 
+/* Writes the symbol of the core or of a module that starts at @address. NULL if none does. */
+const struct table_symbol *kernel_define_function(struct kernel *kernel, u64 address);
+
 /* Appends the sample's kernel frames. */
 void kernel_resolve(struct kernel *kernel, u64 time_ns, const struct sample_input *sample,
 		    struct frames *frames);

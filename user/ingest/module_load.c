@@ -2,6 +2,7 @@
 #include "ingest/module_load.h"
 
 #include "base/text.h"
+#include "ingest/module_targets.h"
 
 #define KEPT_FUNCTION_MAX (1 << 20)
 
@@ -149,11 +150,32 @@ static void function_keep(struct module_load *load, struct table_symbol *symbol)
 	u32 id = symbol_define(writer, load->id, symbol);
 	AUTO_BUFFER code = {};
 
+	if (map_get(&load->kept, id))
+		return;
+	map_insert(&load->kept, id)->value = true;
 	if (source->ops->module_code && symbol->size <= KEPT_FUNCTION_MAX &&
-	    source->ops->module_code(source, load->source_id, symbol->address, symbol->size, &code))
+	    source->ops->module_code(source, load->source_id, symbol->address, symbol->size,
+				     &code)) {
+		module_targets_define(load,
+				      &(struct machine_code){ code.at, code.len, symbol->address });
 		writer_define(writer, RECORD_CODE, &(struct code){ id, { code.at, code.len } });
+	}
 	if (load->file)
 		module_file_keep_lines(load->file, &load->layout, symbol);
+}
+
+static const struct table_symbol *load_define_function(struct kernel_text *text, u64 address)
+{
+	struct module_load *load = container_of(text, struct module_load, text);
+	struct table_symbol *symbol;
+
+	if (!load->has_symbols)
+		load_fetch_symbols(load);
+	symbol = symbol_table_find(&load->symbols, address);
+	if (!symbol || symbol->address != address)
+		return NULL;
+	symbol_define(load->context->writer, load->id, symbol);
+	return symbol;
 }
 
 static u32 load_locate(struct kernel_text *text, u64 address, u32 flags)
@@ -165,7 +187,9 @@ static u32 load_locate(struct kernel_text *text, u64 address, u32 flags)
 	if (load_catch_up(load) || !load->has_symbols)
 		load_fetch_symbols(load);
 	symbol = symbol_table_find(&load->symbols, location_instruction(&location));
-	if (symbol && !symbol->id)
+	if (!symbol)
+		symbol = module_stub_at(load, location_instruction(&location));
+	if (symbol)
 		function_keep(load, symbol);
 	return location_cache_add(&text->locations, load->context->writer, load->id, symbol,
 				  address, flags);
@@ -178,6 +202,7 @@ struct module_load *module_load_create(struct ingest_context *context, struct mo
 	struct module_layout layout = {};
 
 	load->text.locate = load_locate;
+	load->text.define_function = load_define_function;
 	load->context = context;
 	load->files = files;
 	load->source_id = source_id;
@@ -192,6 +217,9 @@ void module_load_destroy(struct module_load *load)
 {
 	location_cache_free(&load->text.locations);
 	symbol_table_free(&load->symbols);
+	map_free(&load->kept);
+	vec_free(&load->stubs);
+	arena_free(&load->stub_arena);
 	layout_free(&load->layout);
 	free(load);
 }

@@ -19,6 +19,9 @@ struct module_load {
 	bool has_symbols;
 	struct symbol_table symbols;
 	struct module_file *file;
+	struct map kept; /* the IDs of the symbols whose code and lines are in the capture */
+	struct space stubs; /* of struct table_symbol: those found so far */
+	struct arena stub_arena;
 };
 
 /* NULL if the source does not know the load. */
