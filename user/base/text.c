@@ -79,3 +79,12 @@ bool text_has_suffix(const char *text, const char *suffix)
 
 	return length >= wanted && !strcmp(text + length - wanted, suffix);
 }
+
+u64 text_hash(const char *text, size_t size)
+{
+	u64 hash = 0xcbf29ce484222325; /* FNV-1a */
+
+	while (size--)
+		hash = (hash ^ (u8)*text++) * 0x100000001b3;
+	return hash;
+}

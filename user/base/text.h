@@ -14,6 +14,9 @@ void text_escape(struct buffer *out, const char *text);
 /* The words, which end with NULL, as one would type them into a shell. To be freed. */
 char *text_quote_command(char *const *words);
 
+/* Wide enough to stand for the text, and the same on every machine. */
+u64 text_hash(const char *text, size_t size);
+
 bool text_has_prefix(const char *text, const char *prefix);
 bool text_has_suffix(const char *text, const char *suffix);
 
