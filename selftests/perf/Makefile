@@ -3,4 +3,4 @@
 
 include ../lib/lib.mk
 
-$(OUT)/work: HELPER_CFLAGS += -fno-omit-frame-pointer -fno-optimize-sibling-calls -Wl,--build-id
+$(OUT)/work: HELPER_CFLAGS += -fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-shrink-wrap -Wl,--build-id

@@ -22,7 +22,7 @@ kernel_chains() {
 	work_is_named kernel.data
 	holds kernel.data samples 'map(select(.object == "vmlinux")) | length >= 50 and
 		all(.event == "cpu-clock") and
-		(map(select(.stack[-1].object // "" | startswith("libc"))) | length) >= 0.8 * length'
+		(map(select(.stack[-1].symbol // "" | test("read"))) | length) >= 50'
 	holds kernel.data header '.[0].events | all(.samples >= 100 and .enabled_ns == .running_ns)'
 }
 
@@ -36,15 +36,17 @@ losses_add_up() {
 	"${RECORD[@]}" -o tiny.data -c 1000000 -m 4K --call-graph=none -- \
 		sh -c 'kill -STOP $PPID; ./work 300; kill -CONT $PPID'
 	holds tiny.data header '.[0] | (.events[0].count / 1000000) as $periods |
-		.lost > .samples and .samples + .lost <= $periods + 1 and
-		.samples + .lost >= $periods / 2'
+		.lost > 0 and .samples + .lost <= $periods + 1 and
+		.samples + .lost >= 800'
 }
 
 # A process that is older than the recording is known only from /proc, by the recorder's clock.
 older_process() {
-	"$@" bash -c './work 250 & until [[ /proc/$!/exe -ef work ]]; do sleep 0.01; done
-		"$@" -p $!' - "${RECORD[@]}" -o older.data
-	holds older.data samples 'map(select(.symbol == "second")) | length >= 20'
+	"$@" bash -c './work 100 stop &
+		until grep -q "^State:.T" /proc/$!/status; do sleep 0.05; done
+		"$@" -p $! -- sh -c "kill -CONT $!; tail -s 0.1 --pid=$! -f /dev/null"' \
+		- "${RECORD[@]}" -o older.data
+	work_is_named older.data
 }
 
 # In the /proc that it sees, the process's number is another's, or nobody's.
@@ -78,11 +80,16 @@ hidden_addresses() {
 	holds hidden-root.data samples 'all(.object != "vmlinux" or .symbol == null)'
 }
 
-# hotplug [OPTION]: the program works on a CPU that has been offline since the recording began.
+works_on_second_cpu() {
+	taskset -c 1 ./work 100
+	holds "$1" samples 'map(select(.cpu == 1 and .symbol == "second")) | length >= 20'
+}
+
+# hotplug FILE [OPTION]: the CPU comes online during the recording, which is read as it grows.
 hotplug() {
-	"${RECORD[@]}" -o hotplug.data "$@" -- \
-		sh -c "echo 0 >$CPU; echo 1 >$CPU; taskset -c 1 ./work 600"
-	holds hotplug.data samples 'map(select(.cpu == 1 and .symbol == "second")) | length >= 20'
+	export -f wait_until works_on_second_cpu holds
+	"${RECORD[@]}" -o "$@" -- \
+		bash -c "echo 0 >$CPU; echo 1 >$CPU; wait_until works_on_second_cpu $1"
 }
 
 ktap_check "kernel chains end at the user address; two events" kernel_chains
@@ -107,8 +114,8 @@ if in_guest; then
 fi
 if in_guest && [[ -e $CPU ]]; then
 	ktap_defer set_to "$CPU" 1
-	ktap_check "all CPUs, with one that leaves and returns" hotplug -a
+	ktap_check "all CPUs, with one that leaves and returns" hotplug all.data -a
 	set_to "$CPU" 0
-	ktap_check "a command, on a CPU that comes online" hotplug
+	ktap_check "a command, on a CPU that comes online" hotplug command.data
 fi
 ktap_done

@@ -1,55 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0
-/* work MS: spends MS milliseconds of CPU time in each of first(), second() and the kernel. */
+/*
+ * work TICKS [stop]: stays in first(), second() and the kernel until a timer of 1 kHz has found it
+ * TICKS times in each. Unlike a length of time, that gives samples on an overloaded machine too.
+ */
 #include <fcntl.h>
+#include <linux/perf_event.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
-#include <time.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define APART __attribute__((noipa))
+#define TICK_SIZE sizeof(struct perf_event_header)
 
-static volatile unsigned long sink;
+typedef const volatile struct perf_event_mmap_page *ticker;
 
-static long cpu_ms(void)
+/* A read-only ring is overwritten, so its head counts ticks for ever. NULL if it is not allowed. */
+static ticker ticker_start(bool in_kernel)
 {
-	struct timespec time;
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = 1000000,
+		.exclude_user = in_kernel,
+		.exclude_kernel = !in_kernel,
+	};
+	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	void *page = mmap(NULL, 2UL * getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+	return page == MAP_FAILED ? NULL : page;
 }
 
-static APART void first(long until)
+/* Neither is a leaf, so that both have a frame. */
+static APART void first(ticker ticks, size_t count)
 {
-	while (cpu_ms() < until)
-		for (int i = 0; i < 500000; i++)
-			sink += i;
+	while (ticks->data_head < count * TICK_SIZE)
+		;
+	getppid();
 }
 
-static APART void second(long until)
+static APART void second(ticker ticks, size_t count)
 {
-	while (cpu_ms() < until)
-		for (int i = 0; i < 500000; i++)
-			sink ^= i;
+	while (ticks->data_head < count * TICK_SIZE)
+		;
+	getuid();
 }
 
-static APART int in_kernel(long until)
+static APART int in_kernel(size_t count)
 {
 	static char bytes[1 << 16];
 	int fd = open("/dev/urandom", O_RDONLY);
+	ticker ticks = ticker_start(true);
 
-	while (cpu_ms() < until)
+	while (ticks && ticks->data_head < count * TICK_SIZE)
 		if (read(fd, bytes, sizeof(bytes)) < 0)
 			return EXIT_FAILURE;
 	return EXIT_SUCCESS;
 }
 
-static APART int outer(long ms)
+static APART int outer(size_t count)
 {
-	first(cpu_ms() + ms);
-	second(cpu_ms() + ms);
-	return in_kernel(cpu_ms() + ms);
+	ticker ticks = ticker_start(false);
+
+	if (!ticks)
+		return EXIT_FAILURE;
+	first(ticks, count);
+	second(ticks, 2 * count);
+	return in_kernel(count);
 }
 
 int main(int argc, char **argv)
 {
-	return argc == 2 ? outer(strtol(argv[1], NULL, 10)) : EXIT_FAILURE;
+	if (argc > 2)
+		raise(SIGSTOP);
+	return argc > 1 ? outer(strtoul(argv[1], NULL, 10)) : EXIT_FAILURE;
 }
