@@ -87,6 +87,7 @@ int main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 	/* Even gmtime() heeds a zone that counts leap seconds. */
 	setenv("TZ", "UTC0", true);
 	error = run(&call);
