@@ -18,7 +18,7 @@ EOF
 for i in {1..2000}; do
 	echo "int f$i(int *p, int n) { int s = $i; while (n--) s += p[n] * s / $i; return s; }"
 done >large.c
-head -n 100 large.c >small.c
+head -n 500 large.c >small.c
 head -c 1500000 "$CC1" >data
 
 # stacks_are_whole COMM COMMAND...
@@ -96,7 +96,7 @@ ktap_check "python3: 99% of stacks are whole" stacks_are_whole python3 /usr/bin/
 ktap_check "xz: 99% of stacks are whole" stacks_are_whole xz xz -T1 -c data
 ktap_check "xz with threads: 99% of stacks are whole" \
 	stacks_are_whole xz xz -T3 --block-size=256k -c data
-ktap_check "cc1: 99% of stacks are whole" stacks_are_whole cc1 "$CC1" -quiet -O3 small.c -o -
+ktap_check "cc1: 99% of stacks are whole" stacks_are_whole cc1 "$CC1" -quiet -O1 small.c -o -
 compare python3 /usr/bin/python3 work.py 1000000
 compare xz xz -T1 -c /dev/urandom --force
 compare "xz with threads" xz -T3 -c /dev/urandom --force
