@@ -32,7 +32,8 @@ tools: $(O)/libkprofx.a $(PROGRAMS)
 
 $(O)/bin/kprofx-rec: $(call objects,$(wildcard user/cli/rec*.c))
 $(O)/bin/kprofx-report: $(call objects,$(wildcard user/cli/report*.c) $(VIEW_SOURCES))
-$(PROGRAMS): $(call objects,$(CLI_SHARED)) $(O)/libkprofx.a
+$(O)/bin/synthetic: $(call objects,scripts/benchmarks/synthetic.c)
+$(PROGRAMS) $(O)/bin/synthetic: $(call objects,$(CLI_SHARED)) $(O)/libkprofx.a
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(O)/libkprofx.a $(KPROFX_LDLIBS)
@@ -46,7 +47,7 @@ $(O)/obj/%.o: %.c user/flags.mk VERSION
 	@echo "  CC      $<"
 	@$(CC) $(KPROFX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(O)/obj/$*.o' -c -o $@ $<
 
--include $(wildcard $(O)/obj/user/*/*.d)
+-include $(wildcard $(O)/obj/*/*/*.d)
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.
 module:
