@@ -70,4 +70,5 @@ record_together() {
 	recorders+=($!)
 	kprofx-rec "${rate[@]}" --sampler=perf -o "$name.kprofx" -p $workload
 	wait "${recorders[@]}"
+	wait $workload || die "the workload failed"
 }

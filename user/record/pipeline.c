@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 /* Beyond this the rings fill up instead, where every loss is counted. */
-#define BACKLOG_WORDS_MAX ((128 << 20) / sizeof(u64))
+#define BACKLOG_WORDS_MAX ((64 << 20) / sizeof(u64))
 
 struct pipeline {
 	struct ingest *ingest;
