@@ -11,8 +11,8 @@ debug_dir_fill() {
 		xz -0 <"$TEST_MODULES/kpx_places.ko" >debug/kpx_places.ko.xz &&
 		zstd -q -1 <"$TEST_MODULES/kpx_odd.ko" >debug/kpx_odd.ko.zst &&
 		cp "$TEST_MODULES/kpx_many.ko" debug/kpx-many.ko &&
-		cp "$TEST_MODULES/kpx_hole.ko" debug/renamed.ko &&
-		cp "$TEST_MODULES/kpx_two.ko" debug/kpx_one.ko
+		cp "$TEST_MODULES/kpx_one.ko" debug/renamed.ko &&
+		cp "$TEST_MODULES/kpx_witness.ko" debug/kpx_del.ko
 }
 
 # text_size FILE
@@ -122,10 +122,10 @@ fi
 ktap_check "M9 the file is gone, or packed under another name" eval \
 	"named main 'M9-absent/*'; named main 'M9-packed/*'; files_leave_names_alone"
 ktap_check "M9 sizes come from packed, renamed and dashed files" \
-	size_is_exact kpx_two kpx_places kpx_odd kpx_many kpx_hole
+	size_is_exact kpx_two kpx_places kpx_odd kpx_many kpx_one
 ktap_check "M9 sizes come from no other build" holds main modules \
-	'map(select(.name == "kpx_del" or .name == "kpx_one") | .sections[] |
-		select(.name == ".text") | .size_exact) | length > 0 and all(. == false)'
+	"map(select(.name == \"kpx_del\") | .sections[] | select(.name == \".text\")) | length == 1 and
+		(.[0] | .size_exact == false or .size == $(text_size "$TEST_MODULES/kpx_one.ko"))"
 ktap_check "M10 thirty thousand symbols" each named main M10/kpx_many many_first many_middle many_last
 ktap_check "M10 no symbols" each placed main M10/kpx_nil one_work common_work
 ktap_check "M10 no text" holds main modules \
@@ -141,7 +141,8 @@ ktap_check "S3 one static name in two files" eval 'each named main S3/kpx_places
 ktap_check "S3 one static name in two modules" holds main functions \
 	'map(select(.symbol == "common_work") | .object) | contains(["kpx_one", "kpx_two"])'
 ktap_check "S4 aliases have one name, load after load" eval 'named main "S4*:alias" 40
-	holds main functions "map(.symbol // empty | select(startswith(\"alias_\"))) | length == 1"'
+	holds main functions "map(select(.object == \"kpx_odd\") | .symbol // empty |
+		select(startswith(\"alias_\"))) | length == 1"'
 ktap_check "S4 clones" each named main S4/kpx_odd cloned cold part isra constprop llvm
 
 ktap_check "the chain of a function that has called another is whole" chain_is_whole no_leaf

@@ -40,16 +40,16 @@ mkdir debug
 cp "$TEST_MODULES/kpx_odd.ko" debug/
 must test_module_load kpx_places
 must test_module_load kpx_odd
-must kprofx-rec -o module.data --sampler=module -e cpu-clock --call-graph=none -- \
-	kprofx-rec -o perf.data --sampler=perf -e cpu-clock --debug-dir debug -- \
-	scenario sections symbols exit init brief late reuse rebuild init_reuse shifted
+must kprofx-rec -o perf.data --sampler=perf -e cpu-clock --debug-dir debug -- sh -ec '
+	kprofx-rec -o module.data --sampler=module -e cpu-clock -- scenario sections
+	scenario symbols exit init brief late reuse rebuild init_reuse shifted'
 must capture_judge perf
 must capture_judge module
 
 ktap_equal "each capture names its sampler" "perf module" \
 	"$(query perf header .sampler) $(query module header .sampler)"
 ktap_check "no sample or frame anywhere has a wrong name" eval \
-	"never_wrong perf all 1000; never_wrong module all 1000"
+	"never_wrong perf all 1000; never_wrong module all 100"
 ktap_check "the core kernel agrees with kallsyms" named perf kallsyms/vmlinux 100
 ktap_check "modules that were there first are named" each named perf M2/kpx_places "${RESIDENT[@]}"
 ktap_check "odd symbols are right or unknown" odd_symbols

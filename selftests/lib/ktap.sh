@@ -17,6 +17,8 @@ HERE=$(cd "$(dirname "$0")" && pwd)
 SELFTESTS=${HERE%/*}
 PATH=$SELFTESTS/bin:$PATH
 SCRATCH=$(mktemp -d)
+# No test may fetch debug files from the network.
+unset DEBUGINFOD_URLS
 
 ktap_count=0
 ktap_failed=0

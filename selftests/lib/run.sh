@@ -157,6 +157,7 @@ if [[ $list ]]; then
 fi
 
 export PATH=$root/bin:$PATH KPROFX_TARGET=$target
+unset DEBUGINFOD_URLS
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 passed=0 failed=0 skipped=0

@@ -109,12 +109,12 @@ KPX_TRIGGER(padding, padding_run);
 
 ODD_CODE(alias, "alias_*", ".kpx.names", alias);
 
-static int alias_run(void)
+static int aliases_run(void)
 {
 	KPX_RUN_ASM(alias);
 	return 0;
 }
-KPX_TRIGGER(alias, alias_run);
+KPX_TRIGGER(aliases, aliases_run);
 
 ODD_CODE(cloned, "cloned", ".kpx.names", cloned);
 ODD_CODE(cold, "cloned.cold", ".kpx.names", cold);
