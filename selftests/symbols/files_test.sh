@@ -125,6 +125,25 @@ rebuilt_program_lends_no_lines() {
 	kprofx-report -i program.data --lines | grep 'program (another build)'
 }
 
+# Overwrites bytes of the DWARF and its relocations, but not the build ID.
+damaged_dwarf_costs_only_lines() {
+	local round offset size
+
+	set_up
+	RANDOM=11
+	for round in {1..12}; do
+		cp ../build/my_mod.ko ../my_mod.ko
+		while read -r offset size; do
+			((RANDOM % 3)) || printf '%b' "\\x$(printf %x $((RANDOM % 256)))\\x$round" |
+				dd of=../my_mod.ko seek=$((16#$offset + RANDOM % 16#$size)) bs=1 \
+					conv=notrunc status=none
+		done < <(readelf -SW ../my_mod.ko | sed 's/.*\] //' | awk '/debug_|eh_frame/ { print $4, $5 }')
+		record_module ../my_mod.ko places -- ../my_mod.ko >kept.data
+		lines kept.data | jq -se 'all(.symbol != null)'
+		kprofx-report -i bare.data --debug-dir ../my_mod.ko --lines --resolve <addresses >/dev/null
+	done
+}
+
 # serve FILE: as the debug file of $ID.
 serve() {
 	"$HERE/serve_file" "/buildid/$ID/debuginfo" "$1" >server.log &
@@ -168,6 +187,7 @@ ktap_check "R5 lines outlive a rebuild: .ko on the command line" \
 ktap_check "R5 lines outlive a rebuild: .ko under --debug-dir" survives_rebuild empty --debug-dir ..
 ktap_check "R5 source that is newer than the .ko is not shown" newer_source_is_not_shown
 ktap_check "R5 a rebuilt program lends no lines" rebuilt_program_lends_no_lines
+ktap_check "damaged DWARF costs only lines" damaged_dwarf_costs_only_lines
 ktap_check "debuginfod serves the reporter alone" debuginfod_serves_the_reporter_alone
 ktap_check "another build from debuginfod is refused" debuginfod_is_not_taken_at_its_word
 if ((EUID == 0)); then

@@ -97,7 +97,7 @@ static void put_frame(struct report *report, struct table *table, const struct r
 	const char *name = function->label;
 	bool is_text = table_is_text(table);
 
-	if (frame && frame->caller)
+	if (frame && (frame->caller || (frame->function && !function->symbol)))
 		name = source_frame_function(profile, frame) ?: "[inlined]";
 	cell_printf(table, "%s%s", frame == row->frame ? "" : "  in ", name);
 	if (frame && frame->file)
