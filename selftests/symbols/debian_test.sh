@@ -38,13 +38,12 @@ agrees() {
 
 	enter
 	# addr2line gives the instructions that ftrace patches the last line of the function before.
-	pick_addresses "$file" $PLACES | grep -v ' [0-7]$' >places
+	pick_addresses "$file" "$PLACES" | grep -v ' [0-7]$' >places
 	[[ $kind == module ]] || sed -i '/^\.text /!d' places
 	true_lines "$file" places >expected
 	NAME=$(basename "$file" .ko) "record_$kind" "$file" places >capture.data
 	resolved_lines capture.data --debug-dir "$TREE" >actual
 	correct_first_file "$file"
-	cp expected actual "${KEEP:-$SCRATCH}" 2>/dev/null && cp capture.data "${KEEP:-$SCRATCH}/$(basename "$file").data" && diff expected actual > "${KEEP:-$SCRATCH}/$(basename "$file").diff" || true
 	same_lines expected actual 1000
 }
 

@@ -91,7 +91,7 @@ newer_source_is_not_shown() {
 	touch -d '1 hour' ../build/a.c
 	record_module ../build/my_mod.ko places --debug-dir ../build >kept.data
 	for capture in kept.data bare.data; do
-		lines $capture --debug-dir ../build |
+		lines "$capture" --debug-dir ../build |
 			jq -se 'all((.file | endswith("/a.c")) == (.text == null))'
 	done
 }

@@ -11,7 +11,7 @@ PLACES=1500
 module_agrees() {
 	enter
 	compile_module my_mod.ko "$@"
-	pick_addresses my_mod.ko $PLACES >places
+	pick_addresses my_mod.ko "$PLACES" >places
 	true_lines my_mod.ko places >expected
 	record_module my_mod.ko places >kept.data
 	mkdir .hidden
@@ -26,7 +26,7 @@ module_agrees() {
 program_agrees() {
 	enter
 	compile_program program "$@"
-	pick_addresses program $PLACES >places
+	pick_addresses program "$PLACES" >places
 	true_lines program places >expected
 	record_program program places >program.data
 	resolved_lines program.data >actual
@@ -38,7 +38,7 @@ kernel_agrees() {
 	echo 'SECTIONS { . = 0xffff800008000000; .head.text : { *(.text.own) }
 		.text : { _stext = .; *(.text*) *(.init.text) } .data : { *(.data .bss) } }' >kernel.lds
 	compile_program linked -static -T kernel.lds
-	pick_addresses linked $PLACES | grep '^\.text ' >places
+	pick_addresses linked "$PLACES" | grep '^\.text ' >places
 	true_lines linked places >expected
 	record_kernel linked places >kernel.data
 	resolved_lines kernel.data --debug-dir . >actual

@@ -69,7 +69,7 @@ stray_line_costs_only_itself() {
 }
 
 text_has_it_all() {
-	kprofx-report -i forms.data --resolve "$address" >text
+	kprofx-report -i forms.data --resolve "$ADDRESS" >text
 	cat text
 	grep -F "my_mod  alpha0+0x4/0x" text
 	grep -E 'vma +0x4 in \.text' text
@@ -86,13 +86,13 @@ CROSS=
 compile_module my_mod.ko
 echo '.text 4' >places
 record_module my_mod.ko places >forms.data
-address=$(<addresses)
-expected="my_mod alpha0 0x4 0x$address"
-for form in "$address" "0x$address" "0X${address^^}" " 00000$address " "[<$address>]" "$address:" \
-	"($address)," alpha0+0x4 alpha0+4 'alpha0+0x4/0x200 [my_mod]' 'alpha0+0x4/0x200 [my-mod 1f0c22d4]' \
+ADDRESS=$(<addresses)
+expected="my_mod alpha0 0x4 0x$ADDRESS"
+for form in "$ADDRESS" "0x$ADDRESS" "0X${ADDRESS^^}" " 00000$ADDRESS " "[<$ADDRESS>]" "$ADDRESS:" \
+	"($ADDRESS)," alpha0+0x4 alpha0+4 'alpha0+0x4/0x200 [my_mod]' 'alpha0+0x4/0x200 [my-mod 1f0c22d4]' \
 	my_mod:alpha0+0x4 my_mod:.text+0x4 my_mod.ko:0x4 my_mod+0x4 \
 	'RIP: 0010:alpha0+0x4/0x200 [my_mod]' '[  3.14] pc : alpha0+0x4/0x200 [my_mod]' \
-	"([<0000ffff>] alpha0+0x4/0x200 [my_mod])" "[    3.140000][  T12] epc [<$address>]"; do
+	"([<0000ffff>] alpha0+0x4/0x200 [my_mod])" "[    3.140000][  T12] epc [<$ADDRESS>]"; do
 	ktap_check "the form '$form'" form_is_understood "$form" "$expected"
 done
 ktap_equal "the module as a word of its own" "$expected" "$(resolve alpha0+0x4/0x200 '[my_mod]')"

@@ -4,8 +4,10 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <libkmod.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/intern.h"
 #include "base/text.h"
 #include "symbols/compressed.h"
 #include "symbols/debuginfod.h"
@@ -39,6 +41,8 @@ struct searched_tree {
 struct finder {
 	struct finder_options options;
 	VEC(struct searched_tree) trees;
+	struct intern versions; /* of the files that were read on a guess */
+	VEC(struct build_id) build_ids; /* in that order */
 };
 
 struct search {
@@ -69,6 +73,8 @@ void finder_destroy(struct finder *finder)
 		free(tree->top);
 	}
 	vec_free(&finder->trees);
+	intern_free(&finder->versions);
+	vec_free(&finder->build_ids);
 	free(finder);
 }
 
@@ -146,7 +152,6 @@ static void tree_refresh(struct searched_tree *tree)
 	file_tree_free(&tree->content);
 	file_tree_read(&tree->content, tree->top, tree->limits->entries,
 		       tree->limits->only_modules);
-	tree->guesses = 0;
 }
 
 static bool is_suggested(const struct search *search, const struct tree_file *file)
@@ -158,18 +163,12 @@ static bool is_suggested(const struct search *search, const struct tree_file *fi
 	       text_has_prefix(file->name, search->id + 2);
 }
 
-static bool try_guess(struct search *search, struct searched_tree *tree, struct tree_file *file)
+static bool examine_if_elf(struct search *search, struct searched_tree *tree,
+			   struct tree_file *file)
 {
 	u8 magic[SELFMAG] = {};
 	int fd;
 
-	if (file->identified)
-		return build_id_matches(&file->build_id, &search->query->build_id) &&
-		       try_under(search, AT_FDCWD, file->path, &file->build_id);
-	if (tree->guesses >= tree->limits->guesses ||
-	    (file_name_is_module(file->name) && search->query->kind != FILE_MODULE))
-		return false;
-	file->identified = true;
 	tree->guesses++;
 	if (error_discard(file_open_regular(AT_FDCWD, file->path, 0, &fd)))
 		return false;
@@ -181,6 +180,44 @@ static bool try_guess(struct search *search, struct searched_tree *tree, struct 
 	}
 	close(fd);
 	return false;
+}
+
+/* Equal for files that are the same and unchanged; 0 if there is no such file. */
+static u32 version_number(struct finder *finder, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return 0;
+	return intern_bytes(&finder->versions,
+			    (u64[]){ status.st_dev, status.st_ino, status.st_ctim.tv_sec,
+				     status.st_ctim.tv_nsec },
+			    4 * sizeof(u64));
+}
+
+static bool try_guess(struct search *search, struct searched_tree *tree, struct tree_file *file)
+{
+	struct finder *finder = search->finder;
+
+	if (!file->identified) {
+		u32 version;
+		bool done;
+
+		if (tree->guesses >= tree->limits->guesses ||
+		    (file_name_is_module(file->name) && search->query->kind != FILE_MODULE))
+			return false;
+		file->identified = true;
+		version = version_number(finder, file->path);
+		if (version > finder->build_ids.len) {
+			done = examine_if_elf(search, tree, file);
+			vec_push(&finder->build_ids, file->build_id);
+			return done;
+		}
+		if (version)
+			file->build_id = finder->build_ids.at[version - 1];
+	}
+	return build_id_matches(&file->build_id, &search->query->build_id) &&
+	       try_under(search, AT_FDCWD, file->path, &file->build_id);
 }
 
 /* With @guess, goes on to files whose names do not fit. */

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "profile/owners.h"
 #include "symbols/demangle.h"
 #include "unwind/cfi_files.h"
@@ -252,7 +253,7 @@ static void read_queries(const struct arguments *arguments, struct address_queri
 	for (size_t i = 0; i < arguments->len; i++) {
 		const char *next = i + 1 < arguments->len ? arguments->at[i + 1] : "";
 		/* Without quotes, "probe+0x1c/0x80 [xfs]" comes as two words. */
-		bool has_module = next[0] == '[' && next[1] != '<' && !strchr(next, ' ');
+		bool has_module = text_has_prefix(next, "[") && !strpbrk(next, "< ");
 		AUTO_FREE char *text = xasprintf("%s %s", arguments->at[i], has_module ? next : "");
 
 		if (strcmp(arguments->at[i], "-") != 0)
