@@ -292,9 +292,9 @@ static void lost_records_end_the_mappings(void)
 	put_sample(&records, 21, PROGRAM);
 	put_mapping(&records, 30, PROGRAM, "/nonexistent/program", 1);
 	put_sample(&records, 31, PROGRAM);
-	/* The closing total repeats the 40, and has 2 that were never announced. */
+	/* The closing total repeats the 40. */
 	start = record_begin(&records, PERF_RECORD_LOST_SAMPLES, 0);
-	put(&records, 42, 8);
+	put(&records, 40, 8);
 	put_trailer(&records, start, 0);
 
 	file = file_around(&records, 0);
@@ -304,8 +304,33 @@ static void lost_records_end_the_mappings(void)
 	CHECK_STR(object_of(capture, &samples.at[0])->name, "program");
 	CHECK_STR(object_of(capture, &samples.at[1])->name, NULL);
 	CHECK_STR(object_of(capture, &samples.at[2])->name, "program");
-	CHECK_EQ(capture_lost_samples(capture), 42);
+	CHECK_EQ(capture_lost_samples(capture), 40);
 	CHECK(warns(capture, "perf lost records"));
+}
+
+static void a_loss_that_was_never_announced_ends_them_too(void)
+{
+	CLEANUP(vec_free) struct sample_list samples = {};
+	AUTO_ENCODER records = {}, file = {};
+	AUTO_CAPTURE capture = NULL;
+	size_t start;
+
+	put_mapping(&records, 1, PROGRAM, "/nonexistent/program", 1);
+	for (u64 round = 0; round < 10; round++) {
+		put_sample(&records, 10 + round, PROGRAM);
+		record_end(&records, record_begin(&records, 68, 0));
+	}
+	start = record_begin(&records, PERF_RECORD_LOST_SAMPLES, 0);
+	put(&records, 2, 8);
+	put_trailer(&records, start, 0);
+
+	file = file_around(&records, 0);
+	REQUIRE(CHECK_OK(import(&file, &capture)));
+	samples = samples_of(capture);
+	REQUIRE(CHECK_EQ(samples.len, 10));
+	CHECK_STR(object_of(capture, &samples.at[7])->name, "program");
+	CHECK_STR(object_of(capture, &samples.at[8])->name, NULL);
+	CHECK_EQ(capture_lost_samples(capture), 2);
 }
 
 static void a_hardware_trace_is_named(void)
@@ -348,6 +373,7 @@ int main(void)
 	return KTAP_RUN(KTAP_TEST(every_form_gives_the_same_samples),
 			KTAP_TEST(only_the_last_file_of_a_path_has_its_build_id),
 			KTAP_TEST(lost_records_end_the_mappings),
+			KTAP_TEST(a_loss_that_was_never_announced_ends_them_too),
 			KTAP_TEST(a_hardware_trace_is_named),
 			KTAP_TEST(damage_gives_an_error_or_a_capture));
 }

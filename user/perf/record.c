@@ -189,12 +189,6 @@ u64 perf_record_id(const struct perf_event_attr *attr, u32 type, struct cursor b
 	struct perf_record record = {};
 
 	if (type != PERF_RECORD_SAMPLE) {
-		if (!attr->sample_id_all)
-			return 0;
-		if (attr->sample_type & PERF_SAMPLE_IDENTIFIER) {
-			cursor_take(&body, body.left - sizeof(u64));
-			return cursor_u64(&body);
-		}
 		parse_trailer(attr, &body, &record);
 		return record.id;
 	}

@@ -120,6 +120,10 @@ void perf_losses_report(struct perf_losses *losses, const u32 *event_ids, struct
 					  id ? LOSS_RING_FULL : LOSS_TASK_EVENTS, CPU_NONE, id,
 					  total < announced ? event->announced : event->total });
 	}
+	/* Nothing was written to a ring after its last loss, to announce that. */
+	if (total > announced)
+		vec_push(&losses->gaps, (struct gap){ losses->round_ends_ns[ROUNDS_KEPT - 1] + 1,
+						      losses->latest_ns });
 	/* Where a separate event follows the tasks, the totals can show that it lost nothing. */
 	if (total < announced || total_of_mappers)
 		report_gaps(losses, batch);
