@@ -142,3 +142,16 @@ struct error *parse_number_list(const char *text, u32 highest, struct number_lis
 	number_list_sort(list);
 	return NULL;
 }
+
+struct error *parse_percent(const char *text, double highest, double *percent)
+{
+	char *end;
+	const char *rest;
+
+	*percent = strtod(text, &end);
+	rest = skip_space(end);
+	rest += *rest == '%';
+	if (end == text || *skip_space(rest) || !(*percent >= 0 && *percent <= highest))
+		return error_new(EINVAL, "'%s' is not a percentage; write it like 2 or 0.5", text);
+	return NULL;
+}

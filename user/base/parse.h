@@ -20,6 +20,9 @@ struct error *parse_size(const char *text, u64 bare_unit, u64 *bytes);
 /* "2", "0.5", "250ms", "2min": a bare number is seconds. */
 struct error *parse_duration(const char *text, u64 *ns);
 
+/* "5", "0.5%": from 0 to @highest. */
+struct error *parse_percent(const char *text, double highest, double *percent);
+
 /* "0,2-3": adds numbers up to @highest to @list, which stays sorted and free of repeats. */
 struct error *parse_number_list(const char *text, u32 highest, struct number_list *list);
 

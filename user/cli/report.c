@@ -5,6 +5,7 @@
 #include "cli/message.h"
 #include "cli/report_call.h"
 #include "profile/source.h"
+#include "view/diff.h"
 
 /* The flags that every one of the views has, and those that any has. */
 static u32 flags_of_all(const struct call *call)
@@ -25,18 +26,32 @@ static u32 flags_of_any(const struct call *call)
 	return flags;
 }
 
+static struct error *load_inputs(struct call *call)
+{
+	struct report *report = &call->report;
+
+	TRY(report_load(report, &report->inputs, &report->profile));
+	if (report->bases.len) {
+		TRY(comparison_open(report));
+		if (!(flags_of_all(call) & VIEW_COMPARES))
+			report_note_merging(report, report->profile);
+		comparison_note_caveats(report);
+		return NULL;
+	}
+	if (!(flags_of_all(call) & VIEW_CHECKS_FILTER))
+		TRY(filter_check(report->profile));
+	report_note_caveats(report, report->profile);
+	return NULL;
+}
+
 static struct error *run_views(struct call *call)
 {
 	struct report *report = &call->report;
 	struct output *output = &call->output;
 
 	TRY(sources_create(report->debug_dirs.at, report->debug_dirs.len, &report->sources));
-	if (!(flags_of_any(call) & VIEW_LIVE)) {
-		TRY(report_load(report, &report->inputs, &report->profile));
-		if (!(flags_of_all(call) & VIEW_CHECKS_FILTER))
-			TRY(filter_check(report->profile));
-		report_note_caveats(report, report->profile);
-	}
+	if (!(flags_of_any(call) & VIEW_LIVE))
+		TRY(load_inputs(call));
 	vec_for_each(named, &call->views) {
 		output->view = call->views.len > 1 ? named->view->name : NULL;
 		if (output->view && !(named->view->flags & VIEW_EXPORTS) &&

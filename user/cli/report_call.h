@@ -16,6 +16,7 @@ struct call {
 	struct report report;
 	struct output output;
 	VEC(struct view_call) views; /* in the order in which they were first named */
+	bool piped; /* an input is standard input */
 	bool no_pager;
 	bool help;
 	bool version;

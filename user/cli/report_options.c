@@ -31,14 +31,20 @@ DEFINE_TAKE(cpu, parse_number_list(value, CPU_HIGHEST, &filter->cpus))
 DEFINE_TAKE(time, filter_set_time(filter, value))
 DEFINE_TAKE(limit, filter_set_limit(filter, value))
 
+static struct error *add_path(struct call *call, struct arguments *paths, const char *path)
+{
+	bool piped = !strcmp(path, "-");
+
+	if (piped && call->piped)
+		return error_new(EINVAL, "standard input can be read only once; name a file");
+	call->piped |= piped;
+	vec_push(paths, path);
+	return NULL;
+}
+
 static struct error *take_input(struct call *call, const char *path)
 {
-	vec_for_each(earlier, &call->report.inputs)
-		if (!strcmp(*earlier, path) && !strcmp(path, "-"))
-			return error_new(EINVAL,
-					 "standard input can be read only once; name a file");
-	vec_push(&call->report.inputs, path);
-	return NULL;
+	return add_path(call, &call->report.inputs, path);
 }
 
 static struct error *take_format(struct call *call, const char *value)
@@ -276,9 +282,52 @@ static struct error *check_call(const struct call *call)
 	return NULL;
 }
 
+static struct view_call *find_diff(const struct call *call)
+{
+	vec_for_each(named, &call->views)
+		if (!strcmp(named->view->name, "diff"))
+			return named;
+	return NULL;
+}
+
+/* A shell pattern after --diff names several runs, but "--diff OLD NEW" names both sides. */
+static struct error *take_words_after_base(struct call *call, const struct arguments *words)
+{
+	if (!call->report.inputs.len && words->len == 1)
+		return take_input(call, words->at[0]);
+	if (!call->report.inputs.len && words->len)
+		return error_new(EINVAL, "it is not clear which side %s is on; %s", words->at[0],
+				 "put -i before the first of the new captures");
+	vec_for_each(word, words)
+		vec_push(&find_diff(call)->arguments, *word);
+	return NULL;
+}
+
+/* Another view that compares takes the place of --diff's own table, unless that is asked for. */
+static struct error *take_bases(struct call *call)
+{
+	struct view_call *diff = find_diff(call);
+	bool replaced = false;
+
+	if (!diff)
+		return NULL;
+	vec_for_each(path, &diff->arguments)
+		TRY(add_path(call, &call->report.bases, *path));
+	vec_for_each(named, &call->views)
+		replaced |= named != diff && named->view->flags & VIEW_COMPARES;
+	vec_for_each(option, &call->report.options)
+		replaced &= !view_has_option(diff->view, option->name);
+	if (replaced) {
+		vec_free(&diff->arguments);
+		vec_splice(&call->views, diff - call->views.at, 1, 0);
+	}
+	return NULL;
+}
+
 struct error *call_parse(struct call *call, int argc, char **argv)
 {
 	CLEANUP(syntax_free) struct syntax syntax = {};
+	CLEANUP(vec_free) struct arguments after_base = {};
 	int code;
 
 	syntax_build(&syntax);
@@ -286,11 +335,16 @@ struct error *call_parse(struct call *call, int argc, char **argv)
 		if (code == '?' || code == ':')
 			return refuse_option(&syntax, code, argv);
 		TRY(take_option(call, &syntax, code));
+		if (find_diff(call) && *vec_last(&find_diff(call)->arguments) == optarg)
+			while (optind < argc && argv[optind][0] != '-')
+				vec_push(&after_base, argv[optind++]);
 	}
 	if (call->help || call->version)
 		return NULL;
 	while (optind < argc)
 		TRY(take_word(call, argv[optind++]));
+	TRY(take_words_after_base(call, &after_base));
+	TRY(take_bases(call));
 	if (!call->report.inputs.len)
 		vec_push(&call->report.inputs, DEFAULT_INPUT);
 	if (!call->views.len)

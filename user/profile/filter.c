@@ -82,13 +82,9 @@ struct error *filter_set_time(struct filter *filter, const char *text)
 
 struct error *filter_set_limit(struct filter *filter, const char *text)
 {
-	char *end;
-	double percent = strtod(text, &end);
-	const char *rest = end + strspn(end, SPACE);
+	double percent;
 
-	rest += *rest == '%';
-	if (end == text || rest[strspn(rest, SPACE)] || !(percent >= 0 && percent <= 100))
-		return error_new(EINVAL, "'%s' is not a percentage; write it like 2 or 0.5", text);
+	TRY(parse_percent(text, 100, &percent));
 	filter->limited = true;
 	filter->limit = __builtin_llround(percent * PARTS_PER_PERCENT);
 	return NULL;

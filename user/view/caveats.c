@@ -68,10 +68,12 @@ static void note_input(struct report *report, const struct input *input, bool by
 			    figure_things(capture->warnings.len - 1, "warning").text);
 }
 
-static void note_merging(struct report *report, const struct profile *profile)
+void report_note_merging(struct report *report, const struct profile *profile)
 {
 	AUTO_FREE char *names = xstrdup(profile->inputs.at[0].capture->name);
 
+	if (profile->inputs.len == 1)
+		return;
 	for (size_t i = 1; i < profile->inputs.len && i <= INPUTS_NAMED; i++) {
 		AUTO_FREE char *earlier = steal(names);
 
@@ -81,42 +83,48 @@ static void note_merging(struct report *report, const struct profile *profile)
 	report_note(report, "merged %zu captures by build ID (%s)", profile->inputs.len, names);
 }
 
-static void note_event(struct report *report, const struct profile_event *event, bool by_name)
+static void note_event(struct report *report, const struct profile_event *event, bool by_name,
+		       const char *which)
 {
 	const char *of = by_name ? " of " : "", *name = by_name ? event->name ?: "no event" : "";
 
 	if (event->scaled)
-		report_note(report, "%s took turns with other events; its figures are scaled up",
-			    event->name ?: "the event");
+		report_note(report, "%s%s took turns with other events; its figures are scaled up",
+			    which, event->name ?: "the event");
 	if (event->recorded && !event->selected.samples)
-		report_note(report, "no samples%s%s pass the filters (%s recorded)", of, name,
-			    figure_count(event->recorded).text);
+		report_note(report, "%sno samples%s%s pass the filters (%s recorded)", which, of,
+			    name, figure_count(event->recorded).text);
 	if (event->unresolved)
-		report_note(report, "%s%s%s (%s) unresolved: no symbol is known for the address",
-			    figure_things(event->unresolved, "sample").text, of, name,
+		report_note(report, "%s%s%s%s (%s) unresolved: no symbol is known for the address",
+			    which, figure_things(event->unresolved, "sample").text, of, name,
 			    figure_percent(event->unresolved, event->selected.samples).text);
 }
 
-static void note_emptiness(struct report *report, const struct profile *profile)
+static void note_emptiness(struct report *report, const struct profile *profile, const char *which)
 {
 	const struct capture *capture = profile->inputs.at[0].capture;
 
 	if (capture->cut_short || capture->damaged_chunks || capture_lost_samples(capture))
-		report_note(report, "the capture has no samples");
+		report_note(report, "%sthe capture has no samples", which);
 	else
-		report_note(report, "the capture has no samples: %s; %s",
+		report_note(report, "%sthe capture has no samples: %s; %s", which,
 			    "what was recorded ran too briefly, or was idle",
 			    "run it longer or record with a higher -F");
 }
 
-void report_note_caveats(struct report *report, const struct profile *profile)
+void report_note_side_caveats(struct report *report, const struct profile *profile,
+			      const char *which)
 {
-	if (profile->inputs.len > 1)
-		note_merging(report, profile);
 	vec_for_each(input, &profile->inputs)
 		note_input(report, input, report->captures.len > 1);
 	vec_for_each(event, &profile->events)
-		note_event(report, event, profile->events.len > 1);
+		note_event(report, event, profile->events.len > 1, which);
 	if (!profile_recorded(profile))
-		note_emptiness(report, profile);
+		note_emptiness(report, profile, which);
+}
+
+void report_note_caveats(struct report *report, const struct profile *profile)
+{
+	report_note_merging(report, profile);
+	report_note_side_caveats(report, profile, "");
 }

@@ -107,9 +107,7 @@ static void put_frame(struct report *report, struct table *table, const struct r
 		cell_null(table);
 	cell_symbol(table, function);
 	cells_source(table, profile, is_text ? NULL : frame);
-	if (is_text)
-		text = text ? text + strspn(text, " ") : "";
-	cell_text(table, text);
+	cell_source_text(table, text);
 	cell_name(table, function_binary(profile, function)->build_id);
 	cell_name(table, function->section);
 }

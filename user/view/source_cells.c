@@ -35,19 +35,31 @@ static void cells_frame(struct table *table, struct profile *profile,
 	cell_fact(table, frame->line);
 }
 
-void cells_source(struct table *table, struct profile *profile, const struct source_frame *frame)
+void cell_inlined_at(struct table *table, struct profile *profile, const struct source_frame *frame)
 {
 	static const struct table_column frame_columns[] = {
 		{ "function" }, { "file" }, { "line" }, {}
 	};
-	static const struct source_frame unknown;
 
-	frame = frame ?: &unknown;
-	cells_frame(table, profile, frame);
 	cell_list_begin(table, frame_columns);
-	while ((frame = frame->caller))
+	while (frame && (frame = frame->caller))
 		cells_frame(table, profile, frame);
 	cell_list_end(table);
+}
+
+void cells_source(struct table *table, struct profile *profile, const struct source_frame *frame)
+{
+	static const struct source_frame unknown;
+
+	cells_frame(table, profile, frame ?: &unknown);
+	cell_inlined_at(table, profile, frame);
+}
+
+void cell_source_text(struct table *table, const char *text)
+{
+	if (table_is_text(table))
+		text = text ? text + strspn(text, " ") : "";
+	cell_text(table, text);
 }
 
 struct binary_weight {

@@ -11,6 +11,11 @@
 #define SOURCE_COLUMNS { "function" }, { "file" }, { "line" }, { "inlined_at" }
 /* clang-format on */
 void cells_source(struct table *table, struct profile *profile, const struct source_frame *frame);
+void cell_inlined_at(struct table *table, struct profile *profile,
+		     const struct source_frame *frame); /* the last of those alone */
+
+/* A line's text, or NULL. In text it loses its indentation. */
+void cell_source_text(struct table *table, const char *text);
 
 /* Demangled, or NULL. */
 const char *source_frame_function(struct profile *profile, const struct source_frame *frame);

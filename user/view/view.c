@@ -2,6 +2,7 @@
 #include "view/view.h"
 
 #include "profile/source.h"
+#include "view/diff.h"
 
 #include <errno.h>
 
@@ -64,12 +65,14 @@ struct error *report_load(struct report *report, const struct arguments *paths,
 
 void report_free(struct report *report)
 {
+	comparison_destroy_p(&report->comparison);
 	profile_destroy_p(&report->profile);
 	sources_destroy_p(&report->sources);
 	vec_for_each(capture, &report->captures)
 		capture_close(*capture);
 	vec_free(&report->captures);
 	vec_free(&report->inputs);
+	vec_free(&report->bases);
 	vec_free(&report->debug_dirs);
 	vec_free(&report->options);
 	word_list_free(&report->notes);

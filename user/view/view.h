@@ -42,6 +42,8 @@ enum view_flags {
 	VIEW_TAKES_WORDS = BIT(2),
 	/* It calls filter_check() itself, or not at all. */
 	VIEW_CHECKS_FILTER = BIT(3),
+	/* With --diff it shows report->comparison, in place of that view's table. */
+	VIEW_COMPARES = BIT(8),
 };
 
 struct report;
@@ -85,6 +87,8 @@ struct report {
 	struct output *output; /* standard output */
 	struct filter filter;
 	struct arguments inputs; /* paths; "-" is standard input */
+	struct arguments bases; /* the same, of --diff */
+	struct comparison *comparison; /* of them with @profile, or NULL: view/diff.h */
 	struct arguments debug_dirs;
 	struct sources *sources; /* lines and files, for all profiles: profile/source.h */
 	VEC(struct option_value) options; /* the views' own */
@@ -111,6 +115,10 @@ PRINTF(2, 3) void report_note(struct report *report, const char *format, ...);
 
 /* Notes all that makes @profile less than the whole truth, and why it is empty if it is. */
 void report_note_caveats(struct report *report, const struct profile *profile);
+/* Its two parts, for a comparison, whose inputs are runs. @which is "" or like "base: ". */
+void report_note_merging(struct report *report, const struct profile *profile);
+void report_note_side_caveats(struct report *report, const struct profile *profile,
+			      const char *which);
 
 /* Whether a row of this weight passes --percent-limit. */
 static inline bool report_shows(const struct report *report, const struct profile_event *event,
