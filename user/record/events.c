@@ -236,9 +236,3 @@ void events_free(struct event_specs *events)
 		free(event->name);
 	vec_free(events);
 }
-
-bool event_is_time(const struct event_spec *event)
-{
-	return event->type == PERF_TYPE_SOFTWARE && (event->config == PERF_COUNT_SW_CPU_CLOCK ||
-						     event->config == PERF_COUNT_SW_TASK_CLOCK);
-}

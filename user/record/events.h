@@ -3,6 +3,7 @@
 #ifndef RECORD_EVENTS_H
 #define RECORD_EVENTS_H
 
+#include <linux/perf_event.h>
 #include <stdio.h>
 
 #include "record/sampler.h"
@@ -14,7 +15,12 @@
 struct error *events_parse(const char *text, struct event_specs *events);
 void events_free(struct event_specs *events);
 
-bool event_is_time(const struct event_spec *event);
+/* Inline, so that the reporter can ask without linking libpfm4. */
+static inline bool event_is_time(const struct event_spec *event)
+{
+	return event->type == PERF_TYPE_SOFTWARE && (event->config == PERF_COUNT_SW_CPU_CLOCK ||
+						     event->config == PERF_COUNT_SW_TASK_CLOCK);
+}
 
 /* What this machine can sample, for --list-events. */
 void events_list(FILE *out);

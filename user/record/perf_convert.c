@@ -207,6 +207,9 @@ struct error *perf_convert(struct perf_file *file, char *const *debug_dirs, int 
 
 	TRY(perf_survey_take(&conversion.survey, file));
 	options.arch = file->machine.arch ? arch_by_name(file->machine.arch) : NULL;
+	vec_for_each(event, &file->events)
+		options.user_callers |= event->attr.sample_type & PERF_SAMPLE_CALLCHAIN &&
+					!event->attr.exclude_callchain_user;
 	options.kernel_release = file->machine.kernel_release;
 	conversion.abi = options.arch ? abi_of_task(options.arch, false) : NULL;
 
