@@ -137,6 +137,15 @@ static enum trail_verdict step_single(struct trail *trail, const struct insn *in
 	return trail_next(trail, insn->length);
 }
 
+/* After lmg has restored r14 and r15, a jump through any register is a return or a tail call. */
+static bool follows_epilogue(unsigned long pc)
+{
+	struct insn insn;
+
+	return insn_fetch(&insn, pc - 6) && insn.opcode == 0xeb && insn.last == 0x04 &&
+	       insn.r1 <= REG_RA && insn.r2 == REG_SP;
+}
+
 static enum trail_verdict step(struct trail *trail)
 {
 	struct insn insn, target;
@@ -153,7 +162,7 @@ static enum trail_verdict step(struct trail *trail)
 	switch (insn.opcode) {
 	case 0x07: /* br */
 		if (insn.r1 == 15 && insn.r2)
-			return TRAIL_DEAD_END;
+			return follows_epilogue(trail->at.pc) ? TRAIL_IN_REGISTER : TRAIL_DEAD_END;
 		break;
 	case 0x41: /* la */
 		if (insn.r1 != REG_SP)

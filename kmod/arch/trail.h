@@ -15,7 +15,7 @@
 #include <linux/uaccess.h>
 
 #define TRAIL_MAX_STEPS 256
-#define TRAIL_MAX_FORKS 16
+#define TRAIL_MAX_FORKS 24
 
 enum trail_verdict {
 	TRAIL_GOES_ON,
@@ -55,27 +55,33 @@ static inline enum trail_verdict trail_next(struct trail *trail, unsigned int le
 	return TRAIL_GOES_ON;
 }
 
-/* A conditional branch is not taken, but a forward one is kept as a way out of a loop. */
-static inline enum trail_verdict trail_branch(struct trail *trail, long offset, unsigned int length)
+/* Keeps a place to try after a dead end, once. */
+static inline void trail_fork(struct trail *trail, long offset)
 {
 	unsigned long target = trail->at.pc + offset;
 	unsigned int i = 0;
 
 	while (i < trail->nr_forks && trail->forks[i].pc != target)
 		i++;
-	if (offset > 0 && i == trail->nr_forks && i < TRAIL_MAX_FORKS) {
+	if (i == trail->nr_forks && i < TRAIL_MAX_FORKS) {
 		trail->forks[trail->nr_forks++] = trail->at;
 		trail->forks[i].pc = target;
 	}
+}
+
+static inline enum trail_verdict trail_branch(struct trail *trail, long offset, unsigned int length)
+{
+	trail_fork(trail, offset);
 	return trail_next(trail, length);
 }
 
+/* Only forks lead backwards, so no loop is followed for ever. */
 static inline enum trail_verdict trail_jump(struct trail *trail, long offset)
 {
-	if (!offset || (offset < 0 && trail->nr_tried < trail->nr_forks))
-		return TRAIL_DEAD_END;
-	trail->at.pc += offset;
-	return TRAIL_GOES_ON;
+	if (offset > 0)
+		return trail_next(trail, offset);
+	trail_fork(trail, offset);
+	return TRAIL_DEAD_END;
 }
 
 /* @step decodes one instruction. Returns TRAIL_DEAD_END if nothing was proved. */
