@@ -8,6 +8,7 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/async.h>
 #include <linux/kobject.h>
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
@@ -27,6 +28,9 @@ MODULE_PARM_DESC(queue_limit, "Layout events that a recording may leave unacknow
 
 /* When the layout was last brought up to date, and the time of the events that follow. */
 static u64 layout_time;
+
+/* Asks layout_unlock() for a look at init memory once the pending asynchronous work is done. */
+static bool look_after_async;
 
 /* Frees what no recording can ask for any more. */
 static void load_trim(struct load *load)
@@ -98,6 +102,7 @@ static void guard_init(struct load *load)
 		return;
 	load_keep_init(load);
 	load_watch_init(load);
+	look_after_async = true;
 }
 
 /* Of the loads whose init memory has gone unannounced, the one that was last seen first. */
@@ -128,6 +133,29 @@ static void layout_advance(void)
 		load_trim(load);
 	}
 	layout_time = now;
+}
+
+/*
+ * The loader frees init memory when all asynchronous work has ended, this included. So this sees
+ * it in place after the module's own work, whose last jiffy the timer would miss.
+ */
+static void layout_look_after_async(void *data, async_cookie_t cookie)
+{
+	async_synchronize_cookie(cookie);
+	mutex_lock(&layout_lock);
+	layout_advance();
+	mutex_unlock(&layout_lock);
+}
+
+/* Short of memory, async_schedule() makes a plain call, so it needs the lock dropped. */
+static void layout_unlock(void)
+{
+	bool look = look_after_async;
+
+	look_after_async = false;
+	mutex_unlock(&layout_lock);
+	if (look)
+		async_schedule(layout_look_after_async, NULL);
 }
 
 static void layout_going(struct load *load, struct task_struct *task)
@@ -171,7 +199,7 @@ static int layout_notify(struct notifier_block *block, unsigned long change, voi
 	mutex_lock(&layout_lock);
 	layout_advance();
 	layout_change(mod, change);
-	mutex_unlock(&layout_lock);
+	layout_unlock();
 	return NOTIFY_OK;
 }
 
@@ -301,7 +329,7 @@ int layout_queue_start(struct layout_queue *queue)
 		list_add(&queue->node, &queues);
 		queue_add_present(queue);
 	}
-	mutex_unlock(&layout_lock);
+	layout_unlock();
 	return err;
 }
 
@@ -378,7 +406,7 @@ int layout_queue_ack(struct layout_queue *queue, u64 sequence)
 	}
 	if (had_gap && list_empty(&queue->gap.node))
 		queue_add_present(queue);
-	mutex_unlock(&layout_lock);
+	layout_unlock();
 	return 0;
 }
 
@@ -402,13 +430,14 @@ int __init layout_init(void)
 	return err;
 }
 
-/* Without the notifier modules may be freed, but without a recording no timer looks at them. */
+/* Without the notifier modules may be freed, so it goes after all else that looks at them. */
 void layout_exit(void)
 {
 	struct load *load, *next;
 
-	unregister_module_notifier(&module_notifier);
+	async_synchronize_full();
 	cancel_delayed_work_sync(&pinned_work);
+	unregister_module_notifier(&module_notifier);
 	list_for_each_entry_safe(load, next, &loads, node)
 		load_destroy(load);
 }

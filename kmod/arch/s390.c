@@ -140,10 +140,17 @@ static enum trail_verdict step_single(struct trail *trail, const struct insn *in
 /* After lmg has restored r14 and r15, a jump through any register is a return or a tail call. */
 static bool follows_epilogue(unsigned long pc)
 {
+	unsigned int back;
 	struct insn insn;
 
-	return insn_fetch(&insn, pc - 6) && insn.opcode == 0xeb && insn.last == 0x04 &&
-	       insn.r1 <= REG_RA && insn.r2 == REG_SP;
+	/* The compiler may put one more instruction between them. */
+	for (back = 6; back <= 12; back += 2) {
+		if (insn_fetch(&insn, pc - back) && insn.opcode == 0xeb && insn.last == 0x04 &&
+		    insn.r1 <= REG_RA && insn.r2 == REG_SP)
+			return back == 6 || (insn_fetch(&insn, pc - back + 6) &&
+					     insn.length == back - 6 && !is_return(&insn));
+	}
+	return false;
 }
 
 static enum trail_verdict step(struct trail *trail)
@@ -178,6 +185,8 @@ static enum trail_verdict step(struct trail *trail)
 		if (insn.r2 == 0xb && insn.r1 == REG_SP) /* aghi */
 			return step_move_sp(trail, (s16)insn.second, insn.length);
 		break;
+	case 0xaf: /* mc, as in BUG(): the next function may follow */
+		return TRAIL_DEAD_END;
 	case 0xb9:
 		if (!insn.r1 && insn.r2 == 0x4 && (insn.second >> 4 & 0xf) == REG_SP) /* lgr */
 			return TRAIL_DEAD_END;

@@ -1,15 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
-/* x86-64: the kernel's own unwinder is exported, and exact at every instruction. */
+/* x86-64: the kernel's own unwinder is exported, and has tables for nearly every instruction. */
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <asm/perf_regs.h>
 #include <asm/unwind.h>
 
 #include "arch/arch.h"
+#include "compat/x86.h"
+
+#define NR_THUNKS 16
+#define OPCODE_CALL 0xe8
+#define CALL_SIZE 5
+
+/*
+ * Retpolines have no unwind tables, and are slow by design. One begins with a call to its own
+ * tail, so the return address is the top word of the stack or the one under it.
+ */
+static bool leave_retpoline(const struct pt_regs *regs, struct pt_regs *caller)
+{
+	unsigned long offset = regs->ip - compat_retpoline_thunks();
+	const unsigned long *sp = (const void *)regs->sp;
+
+	if (likely(offset >= NR_THUNKS * RETPOLINE_THUNK_SIZE) || !compat_retpoline_thunks())
+		return false;
+	offset %= RETPOLINE_THUNK_SIZE;
+	if (offset >= CALL_SIZE && *(const u8 *)(regs->ip - offset) == OPCODE_CALL)
+		sp++;
+	*caller = *regs;
+	caller->sp = (unsigned long)(sp + 1);
+	return !get_kernel_nofault(caller->ip, sp);
+}
 
 void arch_kernel_chain(struct chain *chain, struct pt_regs *regs)
 {
 	struct unwind_state state;
+	struct pt_regs caller;
+
+	if (leave_retpoline(regs, &caller) && chain_add(chain, caller.ip))
+		regs = &caller;
 
 	/* Given registers, it starts at their caller. */
 	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);

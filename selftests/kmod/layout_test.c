@@ -2,11 +2,14 @@
 /* Layouts against sysfs, /proc/modules and /proc/kallsyms, at every stage of a module's life. */
 #include <dirent.h>
 #include <elf.h>
+#include <linux/bpf.h>
+#include <sys/syscall.h>
 
 #include "harness.h"
 #include "ktap.h"
 
 #define STAGES "kpx_stages"
+#define BPF_JIT "/proc/sys/net/core/bpf_jit_"
 #define KEEP_LIMIT "/sys/module/kprofx/parameters/keep_limit"
 #define QUEUE_LIMIT "/sys/module/kprofx/parameters/queue_limit"
 #define DESCRIPTION CLEANUP(netlink_description_free) struct netlink_description
@@ -167,6 +170,48 @@ static void lookup_matches_kallsyms(void)
 	CHECK_EQ(checked, 3);
 	must(netlink_lookup(session.client, 1ULL << 62, &found));
 	CHECK_EQ(found.owner, KPROFX_OWNER_NONE);
+}
+
+static void check_bpf_lookup(void)
+{
+	struct bpf_insn code[] = { { .code = BPF_ALU64 | BPF_MOV },
+				   { .code = BPF_JMP | BPF_EXIT } };
+	union bpf_attr load = {}, query = {};
+	SESSION session = session_open();
+	struct bpf_prog_info info = {};
+	struct netlink_symbol found;
+	AUTO_CLOSE int fd = -1;
+	u64 address = 0;
+
+	load.prog_type = BPF_PROG_TYPE_SOCKET_FILTER;
+	load.insns = (uintptr_t)code;
+	load.insn_cnt = ARRAY_SIZE(code);
+	load.license = (uintptr_t) "GPL";
+	fd = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load));
+	info.jited_ksyms = (uintptr_t)&address;
+	info.nr_jited_ksyms = 1;
+	query.info.bpf_fd = fd;
+	query.info.info = (uintptr_t)&info;
+	query.info.info_len = sizeof(info);
+	REQUIRE(CHECK(!syscall(SYS_bpf, BPF_OBJ_GET_INFO_BY_FD, &query, sizeof(query))));
+
+	must(netlink_lookup(session.client, address + 4, &found));
+	CHECK_EQ(found.owner, KPROFX_OWNER_GENERATED);
+	CHECK(!strncmp(found.name, "bpf_prog_", 9));
+}
+
+static void lookup_knows_generated_text(void)
+{
+	AUTO_FREE char *enable = file_read_line(BPF_JIT "enable");
+	AUTO_FREE char *named = file_read_line(BPF_JIT "kallsyms");
+
+	if (!enable || !named)
+		SKIP("no BPF JIT");
+	write_text("1", BPF_JIT "enable");
+	write_text("1", BPF_JIT "kallsyms");
+	check_bpf_lookup();
+	write_text(enable, BPF_JIT "enable");
+	write_text(named, BPF_JIT "kallsyms");
 }
 
 static bool at_stage(const char *stage)
@@ -332,25 +377,22 @@ static void init_text_lasts_through_async_work(void)
 {
 	pid_t child = child_start(load_holding_async);
 	const struct kprofx_layout_event *present, *gone;
-	u64 started, finished;
+	u64 released, finished;
 	SESSION session = {};
 
 	wait_for_stage("2");
 	session = session_start(&layouts_only);
-	/* The module's own timer must see it in place, so nothing is read meanwhile. */
-	started = now_ns();
-	for (int i = 0; i < 10; i++)
-		usleep(10000);
+	/* A READ would look at init memory, so none is made until the work is over. */
+	released = now_ns();
 	release(child);
 	finished = now_ns();
-	usleep(20000);
 
 	session_read(&session);
 	present = session_event(&session, STAGES, KPROFX_LAYOUT_PRESENT);
 	gone = session_event(&session, STAGES, KPROFX_LAYOUT_INIT_GONE);
 	if (CHECK(present && gone)) {
 		check_init_function(&session, &present->load, "kpx_stages_async");
-		CHECK(gone->time > started && gone->time < finished);
+		CHECK(gone->time > released && gone->time < finished);
 	}
 	CHECK_EQ(unload_stages(), 0);
 }
@@ -468,8 +510,8 @@ int main(void)
 	read_kallsyms();
 	return KTAP_RUN(
 		KTAP_TEST(present_modules_match_the_kernel), KTAP_TEST(lookup_matches_kallsyms),
-		KTAP_TEST(copies_last_until_acknowledged), KTAP_TEST(failed_init_is_kept),
-		KTAP_TEST(init_older_than_kprofx_is_found),
+		KTAP_TEST(lookup_knows_generated_text), KTAP_TEST(copies_last_until_acknowledged),
+		KTAP_TEST(failed_init_is_kept), KTAP_TEST(init_older_than_kprofx_is_found),
 		KTAP_TEST(init_text_lasts_through_async_work), KTAP_TEST(running_exit_is_found),
 		KTAP_TEST(code_comes_only_from_text), KTAP_TEST(cap_drops_code_before_symbols),
 		KTAP_TEST(full_queue_gives_a_gap));
