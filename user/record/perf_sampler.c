@@ -173,7 +173,7 @@ static struct error *perf_start(struct sampler *sampler, const struct sampling *
 	/* A module owns its addresses only from when it is found. */
 	vec_for_each(spec, &sampling->events)
 		if (!spec->exclude_kernel)
-			sysfs_kernel_poll(sampler->kernel, &perf->early);
+			sysfs_kernel_begin(sampler->kernel, &perf->early);
 	TRY(open_as_allowed(perf, !sampling->target.tids.len));
 
 	vec_for_each(event, &set->events) {

@@ -171,6 +171,12 @@ static void symbols_read_for_new_loads(struct sysfs_kernel *kernel)
 			sysfs_module_take_symbols(*module, &first, &second);
 }
 
+void sysfs_kernel_begin(struct kernel_source *source, struct batch *batch)
+{
+	sysfs_kernel_poll(source, batch);
+	symbols_read_for_new_loads(kernel_of(source));
+}
+
 static bool core_symbol(struct kernel_source *source, u64 address, struct kernel_symbol *symbol)
 {
 	struct sysfs_kernel *kernel = kernel_of(source);

@@ -10,6 +10,12 @@ struct kernel_source *sysfs_kernel_create(struct sideband *sideband, struct samp
 void sysfs_kernel_destroy(struct kernel_source *source);
 
 /*
+ * The first poll, for before the command runs and ingest starts. It takes the modules' symbols at
+ * once, since the command may unload them sooner than kallsyms can be read.
+ */
+void sysfs_kernel_begin(struct kernel_source *source, struct batch *batch);
+
+/*
  * Adds the modules that have come or gone since the last call. Afterwards the layout is settled up
  * to the time at which this call began.
  */
