@@ -6,15 +6,16 @@
 #include <errno.h>
 #include <llvm-c/Disassembler.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "base/cursor.h"
 
 #define VERSION_OLDEST 14
 #define VERSION_NEWEST 30
 
 #define RISCV_14 "+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zfh,+zk,+zks"
 #define RISCV_15 RISCV_14 ",+zicbom,+zicbop,+zicboz,+zihintpause"
-#define RISCV_19                                                                                \
-	RISCV_15 ",+h,+svinval,+zabha,+zacas,+zawrs,+zcb,+zfa,+zicond,+zvbb,+zvbc,+zvfh,+zvkg," \
+#define RISCV_19                                                                         \
+	RISCV_15 ",+h,+svinval,+zabha,+zawrs,+zcb,+zfa,+zicond,+zvbb,+zvbc,+zvfh,+zvkg," \
 		 "+zvkned,+zvknhb,+zvksed,+zvksh"
 
 /* LLVM complains of features that it does not know, so the first row that is old enough counts. */
@@ -121,12 +122,38 @@ static void squeeze_spaces(char *text)
 	*to = '\0';
 }
 
+/*
+ * LLVM takes "ldtr x0, [x0]", which is arm64's get_user(), for a load with write-back and so for
+ * undefined. With another base register it decodes.
+ */
+static size_t decode_ldtr(struct llvm_decoder *decoder, const u8 *bytes, size_t size,
+			  char text[LLVM_TEXT_SIZE])
+{
+	struct cursor code = cursor_over(bytes, size, false);
+	u32 word = cursor_u32(&code), stand_in = htole32(word | 31 << 5);
+	char *base, rest[LLVM_TEXT_SIZE / 2];
+
+	if ((word & 0x3f200c00) != 0x38000800 ||
+	    !llvm.instruction(decoder->context, (u8 *)&stand_in, 4, 0, text, sizeof(rest)))
+		return 0;
+	base = strstr(text, "[sp");
+	if (!base)
+		return 0;
+	strcpy(rest, base + strlen("[sp"));
+	sprintf(base, "[x%u%s", word >> 5 & 31, rest);
+	return sizeof(word);
+}
+
 size_t llvm_decode(struct llvm_decoder *decoder, const u8 *bytes, size_t size,
 		   char text[LLVM_TEXT_SIZE])
 {
 	/* It is told no address, so none can end up in the text. */
-	size = llvm.instruction(decoder->context, (u8 *)bytes, size, 0, text, LLVM_TEXT_SIZE);
-	if (size)
+	size_t taken =
+		llvm.instruction(decoder->context, (u8 *)bytes, size, 0, text, LLVM_TEXT_SIZE);
+
+	if (!taken && decoder->elf_machine == EM_AARCH64)
+		taken = decode_ldtr(decoder, bytes, size, text);
+	if (taken)
 		squeeze_spaces(text);
-	return size;
+	return taken;
 }

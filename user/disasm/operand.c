@@ -10,6 +10,8 @@
 /* The kernel lies further than this from address 0, in physical memory too. */
 #define HARMLESS_NUMBER_MAX (1ULL << 24)
 #define PAGE_OFFSET_MAX 0xfff
+#define NO_NUMBERS (-1)
+#define ALL_NUMBERS INT64_MAX
 
 struct number {
 	const char *start, *end; /* with its sign, but without the $ or # of an immediate */
@@ -97,18 +99,21 @@ static void put_numbers_up_to(struct buffer *out, const char *text, const char *
 			      const char *end, s64 limit)
 {
 	number_for_each(number, text) {
-		if (number.start < start || number.end > end ||
-		    (limit >= 0 && magnitude(number.value) <= (u64)limit))
+		bool hidden = limit < 0 || magnitude(number.value) > (u64)limit;
+		char spelt[24] = "?";
+
+		if (number.start < start || number.end > end || limit == ALL_NUMBERS ||
+		    (!hidden && (s64)number.value >= 0))
 			continue;
+		/* A mask such as 0xfffffffffffffff0 is no address, and need not look like one. */
+		if (!hidden)
+			sprintf(spelt, "-0x%llx", -number.value);
 		put_text(out, start, number.start);
-		buffer_put(out, "?", 1);
+		buffer_put(out, spelt, strlen(spelt));
 		start = number.end;
 	}
 	put_text(out, start, end);
 }
-
-#define NO_NUMBERS -1
-#define ALL_NUMBERS INT64_MAX
 
 static void spell(const struct insn *insn, const char *name, s64 limit, struct buffer *out)
 {
@@ -120,10 +125,7 @@ static void spell(const struct insn *insn, const char *name, s64 limit, struct b
 		buffer_put(out, name, strlen(name));
 		rest += insn->reference_at + insn->reference_size;
 	}
-	if (limit == ALL_NUMBERS)
-		put_text(out, rest, rest + strlen(rest));
-	else
-		put_numbers_up_to(out, text, rest, rest + strlen(rest), limit);
+	put_numbers_up_to(out, text, rest, rest + strlen(rest), limit);
 	buffer_put(out, "", 1);
 	out->len--;
 }

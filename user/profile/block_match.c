@@ -7,14 +7,14 @@
 
 #include "base/text.h"
 
-/* Fewer instructions than this are alike by chance. */
-#define TELLING_SIZE 3
+/* Fewer instructions than this are alike by chance; without their operands, twice as many. */
+#define TELLING_SIZE 3U
 /* Blocks looked at. It keeps a function of machine-made, uniform code to about a second. */
 #define WORK_MAX 50000000
 
 #define SCORE_WHOLE 1000 /* for all opcodes, and again for all operands */
 #define SCORE_HINT 500 /* for a neighbour, and for the source */
-#define SCORE_ENOUGH 1200
+#define SCORE_ENOUGH 1550
 
 #define ENTRY_TAG 1
 
@@ -72,6 +72,7 @@ static const struct rule {
 	{ OPCODES, BEFORE | AFTER, MATCH_SIMILAR },
 	{ OPCODES, BEFORE, MATCH_SIMILAR },
 	{ OPCODES, AFTER, MATCH_SIMILAR },
+	{ OPCODES, 0, MATCH_SIMILAR },
 	{ LIKENESS, 0, MATCH_SIMILAR },
 	{ SOURCE, 0, MATCH_LINES },
 	{ SOURCE, BEFORE, MATCH_LINES },
@@ -186,7 +187,8 @@ static u64 node_key(struct matcher *matcher, const struct side *side, u32 index,
 
 	if (!key || node->tag || (rule->context & LOOP && !node->block->loop_head) ||
 	    (rule->context & ENTRY && index) ||
-	    (!rule->context && node->shapes_sorted.len < TELLING_SIZE))
+	    (!rule->context && node->shapes_sorted.len < TELLING_SIZE
+								 << (rule->content == OPCODES)))
 		return 0;
 	if (rule->content != SHAPE)
 		key = mix(key, node->block->loop_depth << 1);

@@ -33,6 +33,19 @@ void block_match_find(const struct listing *base, const struct listing *new,
 		      struct block_match *match);
 void block_match_free(struct block_match *match);
 
+struct row_pair {
+	const struct listing_row *row[2]; /* one is NULL if the other has no equal */
+};
+
+struct row_pairs {
+	struct row_pair *at;
+	size_t len, room;
+};
+
+/* Replaces @rows by the instructions of both blocks, with as many side by side as can be. */
+void block_pair_align(const struct listing *base, const struct listing *new,
+		      const struct block_pair *pair, struct row_pairs *rows);
+
 /* "unmatched", "same", "similar", "lines" or "place". */
 const char *match_kind_name(enum match_kind kind);
 
