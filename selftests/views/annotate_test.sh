@@ -107,7 +107,7 @@ R6_an_empty_capture_says_so() {
 }
 
 bad_names_and_a_missing_library_get_one_line() {
-	refuses 1 "wrok.*work" kprofx-report "${OLD[@]}" --annotate wrok
+	refuses 1 "helpr.*helper" kprofx-report "${OLD[@]}" --annotate helpr
 	refuses 1 'probe@pci.c' kprofx-report --blocks probe
 	refuses 1 'cannot load libLLVM-3.so' env KPROFX_LLVM=3 kprofx-report "${OLD[@]}" --annotate work
 	KPROFX_LLVM=3 kprofx-report "${OLD[@]}" --functions --details --lines >/dev/null

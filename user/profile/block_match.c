@@ -12,8 +12,8 @@
 /* Blocks looked at. It keeps a function of machine-made, uniform code to about a second. */
 #define WORK_MAX 50000000
 
-#define SCORE_WHOLE 1000 /* for all opcodes, and again for all operands */
-#define SCORE_HINT 500 /* for a neighbour, and for the source */
+#define SCORE_WHOLE 1000 /* for all opcodes, for all operands, and for all source lines */
+#define SCORE_NEIGHBOUR 500
 #define SCORE_ENOUGH 1550
 
 #define ENTRY_TAG 1
@@ -26,7 +26,7 @@ struct hashes {
 struct node {
 	const struct block *block;
 	u64 shape, opcodes, source; /* of the whole block; @source is 0 if not known */
-	struct hashes shapes_sorted, opcodes_sorted;
+	struct hashes shapes_sorted, opcodes_sorted, lines_sorted;
 	u64 tag; /* shared with its partner; 0 while it has none */
 	u32 partner;
 	enum match_kind kind;
@@ -127,7 +127,9 @@ static void node_describe(struct node *node, const struct listing *listing, u32 
 	vec_sort(&lines, hash_compare);
 	for (size_t i = 0; i < lines.len; i++)
 		if (lines.at[i] != (i ? lines.at[i - 1] : 0))
-			node->source = mix(node->source, lines.at[i]);
+			vec_push(&node->lines_sorted, lines.at[i]);
+	vec_for_each(line, &node->lines_sorted)
+		node->source = mix(node->source, *line);
 }
 
 static void pair_up(struct matcher *matcher, u32 base, u32 new, enum match_kind kind)
@@ -249,7 +251,13 @@ static u32 overlap(const struct hashes *a, const struct hashes *b)
 		i += order <= 0;
 		j += order >= 0;
 	}
-	return common * 2 * SCORE_WHOLE / (a->len + b->len);
+	return common ? common * 2 * SCORE_WHOLE / (a->len + b->len) : 0;
+}
+
+static u32 code_overlap(const struct node *a, const struct node *b)
+{
+	return overlap(&a->shapes_sorted, &b->shapes_sorted) +
+	       overlap(&a->opcodes_sorted, &b->opcodes_sorted);
 }
 
 static bool share_neighbour(const struct matcher *matcher, const struct node *a,
@@ -277,9 +285,8 @@ static u32 likeness(const struct matcher *matcher, const struct node *a, const s
 	near = share_neighbour(matcher, a, b, BEFORE) || share_neighbour(matcher, a, b, AFTER);
 	if (!near && min(a->shapes_sorted.len, b->shapes_sorted.len) < TELLING_SIZE)
 		return 0;
-	return overlap(&a->shapes_sorted, &b->shapes_sorted) +
-	       overlap(&a->opcodes_sorted, &b->opcodes_sorted) +
-	       SCORE_HINT * (near + (a->source && a->source == b->source));
+	return code_overlap(a, b) + overlap(&a->lines_sorted, &b->lines_sorted) +
+	       (near ? SCORE_NEIGHBOUR : 0);
 }
 
 static void node_offer(struct node *node, u32 other, u32 score)
@@ -326,7 +333,9 @@ static bool match_by_likeness(struct matcher *matcher, const struct rule *rule)
 	vec_for_each(a, &base) {
 		if (left[*a].best == BLOCK_NONE || right[left[*a].best].best != *a)
 			continue;
-		pair_up(matcher, *a, left[*a].best, rule->kind);
+		pair_up(matcher, *a, left[*a].best,
+			code_overlap(&left[*a], &right[left[*a].best]) < SCORE_WHOLE ? MATCH_LINES :
+										       rule->kind);
 		matched = true;
 	}
 	return matched;
@@ -396,6 +405,7 @@ void block_match_find(const struct listing *base, const struct listing *new,
 		vec_for_each(node, side) {
 			vec_free(&node->shapes_sorted);
 			vec_free(&node->opcodes_sorted);
+			vec_free(&node->lines_sorted);
 		}
 		vec_free(side);
 	}

@@ -34,7 +34,7 @@ void block_match_find(const struct listing *base, const struct listing *new,
 void block_match_free(struct block_match *match);
 
 struct row_pair {
-	const struct listing_row *row[2]; /* one is NULL if the other has no equal */
+	const struct listing_row *row[2]; /* with one opcode, or else one of them is NULL */
 };
 
 struct row_pairs {

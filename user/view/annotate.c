@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "view/annotate_diff.h"
 #include "view/annotate_text.h"
 
 static const struct table_column columns[] = {
@@ -67,9 +68,11 @@ static void put_listing(struct report *report, struct table *table, const struct
 
 static struct error *run_annotate(struct report *report, const struct arguments *arguments)
 {
+	if (report->comparison)
+		return annotate_diff(report, arguments);
 	return listings_print(report, arguments, columns, put_listing);
 }
 
 VIEW(annotate, .argument = "SYM",
      .help = "a function's instructions and source, with their samples", .rank = 90,
-     .check = check_function_names, .run = run_annotate);
+     .flags = VIEW_COMPARES, .check = check_function_names, .run = run_annotate);
