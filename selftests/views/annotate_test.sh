@@ -87,8 +87,8 @@ csv_has_the_rows_of_json() {
 	local view
 
 	for view in --annotate --blocks; do
-		equal "$(query 'length + 1' "${OLD[@]}" $view work,helper)" \
-			"$(kprofx-report "${OLD[@]}" $view work,helper --format=csv | wc -l)"
+		equal "$(query 'length + 1' "${OLD[@]}" "$view" work,helper)" \
+			"$(kprofx-report "${OLD[@]}" "$view" work,helper --format=csv | wc -l)"
 	done
 }
 

@@ -185,6 +185,7 @@ static struct branch s390_relative(u32 opcode, u32 mask, u64 near, u64 far)
 
 static struct branch s390_branch(const struct machine_code *code, size_t offset)
 {
+	static const u8 compares[] = { 0x44, 0x45, 0x64, 0x65, 0x76, 0x77, 0x7c, 0x7d, 0x7e, 0x7f };
 	struct cursor rest = code_from(code, offset, true);
 	u32 first = cursor_u8(&rest), fields = cursor_u8(&rest), size = s390_stride(first);
 	u32 middle = size > 2 ? cursor_u16(&rest) : 0, last = size > 4 ? cursor_u16(&rest) : 0;
@@ -206,9 +207,8 @@ static struct branch s390_branch(const struct machine_code *code, size_t offset)
 	case 0xaf: /* mc, which is the kernel's BUG() */
 		return (struct branch){ FLOW_TRAP };
 	case 0xec: /* compare or count, and branch */
-		return memchr("\x44\x45\x64\x65\x76\x77\x7c\x7d\x7e\x7f", last & 0xff, 10) ?
-			       jump_if(near) :
-			       (struct branch){};
+		return memchr(compares, (u8)last, sizeof(compares)) ? jump_if(near) :
+								      (struct branch){};
 	default:
 		return s390_relative(first << 4 | low, mask, near,
 				     pc + 2 * sign_extend(middle << 16 | last, 32));

@@ -34,7 +34,7 @@ struct function_code {
 };
 
 /* Fills a zeroed @code. */
-struct error *function_code_find(struct lister *lister, u32 function, struct function_code *code);
+struct error *function_code_find(struct lister *lister, u32 number, struct function_code *code);
 void function_code_free(struct function_code *code);
 
 struct code_target {
