@@ -25,6 +25,7 @@ witness_start() {
 	require_test_modules kpx_witness
 	test_module_load kpx_witness || ktap_bail "cannot load kpx_witness.ko"
 	ktap_defer test_modules_unload
+	throttling_prevent
 }
 
 kallsyms_snapshot() {

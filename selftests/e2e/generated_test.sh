@@ -5,12 +5,6 @@
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/e2e.sh"
 
-JIT=/proc/sys/net/core/bpf_jit_enable
-
-jit_set() {
-	echo "$1" >"$JIT"
-}
-
 # by_both KEY: generated code has no section, so only names count.
 by_both() {
 	local capture
@@ -30,11 +24,10 @@ on_x86() {
 	fi
 }
 
-[[ -e $JIT ]] || ktap_skip_all "needs a BPF JIT"
+[[ -e /proc/sys/net/core/bpf_jit_enable ]] || ktap_skip_all "needs a BPF JIT"
 witness_start
 ktap_plan 5
-ktap_defer jit_set "$(<"$JIT")"
-must jit_set 1
+sysctl_set net/core/bpf_jit_enable 1
 
 steps=(bpf_tenant bpf)
 [[ $HOSTTYPE != x86_64 ]] || steps+=(ftrace kprobe)

@@ -4,8 +4,6 @@
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/e2e.sh"
 
-RESTRICT=/proc/sys/kernel/kptr_restrict
-
 # record_with FILE: records FILE.data, with FILE in the place of /proc/kallsyms.
 record_with() {
 	# shellcheck disable=SC2016
@@ -33,17 +31,12 @@ all_zero() {
 	grep -E 'kallsyms|kptr_restrict' zeroes.log
 }
 
-restrict() {
-	echo "$1" >"$RESTRICT"
-}
-
 witness_start
 ktap_plan 3
 kallsyms_snapshot
 ktap_check "S5 unsorted kallsyms" unsorted
 ktap_check "S5 all-zero kallsyms" all_zero
-ktap_defer restrict "$(<"$RESTRICT")"
-must restrict 2
+sysctl_set kernel/kptr_restrict 2
 ktap_check "S5 kptr_restrict=2 is a stated refusal" \
 	refuses 1 kptr_restrict kprofx-rec -o refused.data --sampler=module -- true
 ktap_done

@@ -35,6 +35,23 @@ require_kprofx() {
 	ktap_defer rmmod kprofx
 }
 
+# sysctl_set NAME VALUE: until the test ends. NAME is a path under /proc/sys.
+sysctl_set() {
+	ktap_defer sysctl_write "$1" "$(<"/proc/sys/$1")"
+	sysctl_write "$1" "$2" || ktap_bail "cannot set $1 to $2"
+}
+
+sysctl_write() {
+	echo "$2" >"/proc/sys/$1"
+}
+
+# Interrupts of an emulated PMU are so slow that the kernel would throttle every event for good.
+throttling_prevent() {
+	[[ $(</proc/sys/kernel/perf_cpu_time_max_percent) != 0 ]] || return 0
+	sysctl_set kernel/perf_event_max_sample_rate 100000
+	sysctl_set kernel/perf_cpu_time_max_percent 0
+}
+
 # test_module_load NAME [PARAMETER...]
 test_module_load() {
 	insmod "$TEST_MODULES/$1.ko" "${@:2}"
