@@ -15,9 +15,9 @@ vdso_is_named() {
 	at_least 3 ' library .*u\|\[vdso\]\|.* u\|libc.so.6\|[_a-z]*clock_gettime\|'
 }
 
-# An emulator takes interrupts only between blocks, and a CPU may never stop in a single jump.
 stubs_are_named() {
 	has_chain stubs "stubs $MAIN"
+	at_least 1 ' stubs u\|chains\|pthread_getconcurrency@plt\|'
 	equal "$(samples_like ' stubs u\|chains\|[^|]*plt')" \
 		"$(samples_like ' stubs u\|chains\|(pthread_getconcurrency|clock_gettime|prctl)@plt\|')"
 }
@@ -40,7 +40,7 @@ ktap_check "U3: a thread's chain reaches its entry" has_chain thread thread_main
 
 record -g -- "$HERE/mixed" || ktap_bail "cannot record"
 ktap_check "U4: .eh_frame and .debug_frame in one chain" \
-	has_chain mixed "inner by_debug_frame middle by_eh_frame $MAIN"
+	has_chain both "inner by_debug_frame middle by_eh_frame $MAIN"
 ktap_check "code with no rule and no frame record is not passed over in silence" \
 	has_chain nothing "inner by_nothing (CUT|MISSING (main )?_start|MISSING)"
 if [[ $(uname -m) == s390x ]]; then

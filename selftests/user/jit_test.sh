@@ -28,6 +28,8 @@ contained() {
 }
 
 ktap_check "a perf map names the code" generated own JS:first
+on_host || ktap_done
+
 ktap_check "overlapping lines give the right name or none" address_reused
 ktap_check "a symlink is not followed" generated symlink '[?]'
 ktap_check "a map older than the process is not used" generated stale '[?]'

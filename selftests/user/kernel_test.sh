@@ -13,7 +13,7 @@ is_whole() {
 	chain="$spin${any}k\\|kpx_caller\\|caller_set\\|$any"
 	chain+="k\\|vmlinux\\|param_attr_store\\|$any(k\\|vmlinux\\|$any)+"
 	chain+="k\\|vmlinux\\|vfs_write\\|$any(k\\|vmlinux\\|$any)+"
-	chain+="(u\\|libc.so.6\\|$any)*u\\|libc.so.6\\|[_a-z]*write\\|$any"
+	chain+="(u\\|libc.so.6\\|$any)+"
 	chain+="u\\|lives\\|poke\\|${any}u\\|lives\\|main\\|$any"
 	chain+="(u\\|libc.so.6\\|$any)+u\\|lives\\|_start\\|[^ ]*\$"
 

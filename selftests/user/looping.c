@@ -19,7 +19,8 @@ static INTACT void inner(const char *label)
 	SPIN(label);
 }
 
-static INTACT void damaged(const char *label, enum damage damage)
+/* Optimised, it might store its record only after this has read it. */
+static __attribute__((optimize("O0"))) INTACT void damaged(const char *label, enum damage damage)
 {
 	static int data;
 	void *volatile *record = RECORD(__builtin_frame_address(0));

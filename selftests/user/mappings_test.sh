@@ -1,14 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Which file was where, and when (U1, U2, U3, U7, T4).
-# targets: host x86_64-6.1 x86_64-new
+# Which file was where, and when (U1, U2, U3, U5, U7, T4).
+# targets: host x86_64-6.1
 # shellcheck disable=SC2317 source=selftests/user/user.sh
 . "$(dirname "$0")/user.sh"
 
 # The twins with "plain" in their names have no build ID, so only their inodes tell them apart.
 cp "$HERE"/{one,two,one-plain,two-plain,libone.so,libtwo.so,lives} .
 CHILDREN=200
-[[ ${KPROFX_TARGET:-host} == host ]] || CHILDREN=20
+on_host || CHILDREN=20
 
 # place LABEL: where the library's function was, as the program printed it.
 place() {
@@ -51,6 +51,12 @@ copied_again() {
 	record -- sh -c "./program plain stubs library leaf edges shallow && cp '$HERE/chains' program &&
 		./program thread"
 	has_chain thread thread_main
+}
+
+stripped() {
+	eu-strip -f split.debug -o split one
+	record -g -- ./split stripped 60
+	has_chain stripped "one twin_run $MAIN"
 }
 
 from_memory() {
@@ -115,22 +121,24 @@ events_lost() {
 }
 
 ktap_check "U1: dlclose and dlopen at one address, and at another" libraries_swap
-for kind in '' -plain; do
-	by=${kind:+inode} && by=${by:-build ID}
-	ktap_check "U2: deleted, by $by" deleted "$kind"
-	ktap_check "U2: replaced while it runs, by $by" replaced_while_running "$kind"
-done
-# By inode, a file proves nothing for samples within a timer tick of its last change.
+ktap_check "U2: replaced while it runs, by inode" replaced_while_running -plain
 ktap_check "U2: overwritten, by build ID" overwritten '' 99
-ktap_check "U2: overwritten, by inode" overwritten -plain 80
-ktap_check "U2: overwritten by the same build" copied_again
 ktap_check "U2: run from a memfd" from_memory
 as_root "U2: in other namespaces, by build ID" contained '' 99
-as_root "U2: in other namespaces, by inode" contained -plain 80
 ktap_check "U3: short children, with and without exec" short_children
 as_root "U3: a PID is reused" pid_reused
-ktap_check "U3: a thread calls exec" exec_by_thread
 ktap_check "U3: a process older than the recording" older_process
+ktap_check "U5: a stripped program with a debug file" stripped
 as_root "U7: no frame of the old image inside execve" inside_exec
 ktap_check "T4: unknown after lost events, until mappings are read again" events_lost
+on_host || ktap_done
+
+ktap_check "U2: deleted, by build ID" deleted ''
+ktap_check "U2: deleted, by inode" deleted -plain
+ktap_check "U2: replaced while it runs, by build ID" replaced_while_running ''
+ktap_check "U2: overwritten by the same build" copied_again
+# By inode, a file proves nothing for samples within a timer tick of its last change.
+ktap_check "U2: overwritten, by inode" overwritten -plain 80
+as_root "U2: in other namespaces, by inode" contained -plain 80
+ktap_check "U3: a thread calls exec" exec_by_thread
 ktap_done

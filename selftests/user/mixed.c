@@ -22,7 +22,7 @@ static INTACT void middle(void)
 
 int main(void)
 {
-	label = "mixed";
+	label = "both";
 	by_eh_frame(middle);
 	label = "record";
 	by_record(inner);

@@ -23,7 +23,7 @@ static __attribute__((noipa)) void narrow_inner(void)
 {
 	long now[2] = {}, last = -1;
 
-	enter(NR_PRCTL, PR_SET_NAME, "narrow");
+	enter(NR_PRCTL, PR_SET_NAME, "spinning");
 	for (int slots = 100; slots; last = now[1] / 1000000) {
 		for (volatile int i = 0; i < 300; i += 1)
 			;

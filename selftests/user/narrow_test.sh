@@ -10,7 +10,7 @@
 
 is_unwound() {
 	record_lingering "$HERE/narrow" -g
-	has_chain narrow "narrow_inner narrow_main _start"
+	has_chain spinning "narrow_inner narrow_main _start"
 	at_least 3 ' u\|\[vdso\]\|__kernel_vsyscall\|'
 }
 

@@ -7,7 +7,12 @@
 # shellcheck source=selftests/lib/kernel.sh
 . "$SELFTESTS/lib/kernel.sh"
 
-if [[ ${KPROFX_TARGET:-host} == host ]]; then
+# Emulation is slow, so guests leave out the variations that do not depend on the sampler.
+on_host() {
+	[[ ${KPROFX_TARGET:-host} == host ]]
+}
+
+if on_host; then
 	RECORDER=(kprofx-rec -q --sampler=perf -e cpu-clock -F 3001)
 	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 2)) ||
 		ktap_skip_all "perf_event_paranoid forbids sampling"

@@ -32,7 +32,7 @@ static bool link_leaves_vdso(struct code_source *code, const struct frame *frame
 {
 	u64 link;
 
-	return frame->interrupted && abi->record_floats &&
+	return frame->interrupted && !abi->call_pushes && abi->frame_pointer &&
 	       frame_get(frame, abi->return_column, &link) &&
 	       code->facts(code, link & ~abi->signature_bits, true).kind != CODE_VDSO;
 }

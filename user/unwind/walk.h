@@ -12,7 +12,7 @@ enum code_kind {
 	CODE_NONE, /* there is no code at the address */
 	CODE_OPAQUE,
 	CODE_GENERATED, /* a JIT's, which keeps frame records if it wants to be profiled */
-	CODE_VDSO, /* arm64's has no rules, but is compiled C with frame records */
+	CODE_VDSO, /* on arm64 and riscv64 it has no rules, but is C with frame records */
 	CODE_FRAMELESS, /* a stub, or the first instruction of a function */
 	CODE_ENTRY, /* where a thread begins */
 };
