@@ -80,10 +80,13 @@ survives_rebuild() {
 	jq -r '[.file, .line, .text] | join("|")' ../before | while IFS='|' read -r file line text; do
 		equal "$(sed -n "${line}p" "$file" | expand)" "$text"
 	done
+	kprofx-report -i ../kept.data --annotate alpha1 | tee ../annotated
+	grep 'alpha1 begins' ../annotated
 	sed -i '1i /* one more line */' a.c b.c inline.h
 	compile_module my_mod.ko -O1
 	lines ../kept.data --debug-dir . 2>../notes | diff ../before -
 	[[ ! -s ../notes ]]
+	kprofx-report -i ../kept.data --annotate alpha1 --debug-dir . | diff ../annotated -
 }
 
 newer_source_is_not_shown() {

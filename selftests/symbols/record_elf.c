@@ -41,6 +41,14 @@ static bool module_layout(struct kernel_source *source, u64 load, struct module_
 	return true;
 }
 
+/* Any instructions but nops will do: the tests are of the lines beside them. */
+static bool module_code(struct kernel_source *source, u64 load, u64 address, u64 size,
+			struct buffer *code)
+{
+	memset(vec_extend(code, size), 0x12, size);
+	return true;
+}
+
 static void add_mapping(const char *path, const struct build_id *id, const u64 *numbers)
 {
 	struct mmap_input *map =
@@ -104,7 +112,8 @@ static struct error *record(const struct ingest_options *options)
 
 int main(int argc, char **argv)
 {
-	static const struct kernel_source_ops ops = { core_symbol, module_layout };
+	static const struct kernel_source_ops ops = { core_symbol, module_layout,
+						      .module_code = module_code };
 	const char *kind = argv[1], *name = argv[2];
 	struct ingest_options options = { .arch = arch_host(), .kernel = &kernel };
 	char *debug_dirs[2] = {}, **rest = argv + 4;

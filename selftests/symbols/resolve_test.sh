@@ -96,6 +96,8 @@ for form in "$ADDRESS" "0x$ADDRESS" "0X${ADDRESS^^}" " 00000$ADDRESS " "[<$ADDRE
 	ktap_check "the form '$form'" form_is_understood "$form" "$expected"
 done
 ktap_equal "the module as a word of its own" "$expected" "$(resolve alpha0+0x4/0x200 '[my_mod]')"
+ktap_equal "lines that end in CR alone" "$expected $expected" \
+	"$(printf '%s\r' "$ADDRESS" 'alpha0+0x4/0x200 [my_mod]' | resolve | xargs)"
 ktap_equal "an address of nothing" "null null null 0x1234" "$(resolve 1234)"
 ktap_check "a pasted trace, with a function that was never sampled" trace_is_understood
 ktap_check "a stray line costs only itself" stray_line_costs_only_itself

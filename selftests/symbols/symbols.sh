@@ -78,11 +78,11 @@ code_sections() {
 # pick_addresses FILE COUNT: "SECTION VMA FUNCTION OFFSET" for seeded places inside functions.
 # In a .ko the vma counts from the section.
 pick_addresses() {
-	local section value size name offset start
+	local section value size name offset start seed=7
 
-	RANDOM=7
 	while read -r section value size name start; do
-		offset=$((RANDOM % 16#$size & ~1))
+		seed=$(((seed * 1103515245 + 12345) & 0x7fffffff))
+		offset=$(((seed >> 8) % 16#$size & ~1))
 		printf '%s %x %s %x\n' "$section" $((16#$value - 16#$start + offset)) "$name" $offset
 	done < <(
 		readelf -h "$1" | grep -q 'REL (' && relative=1

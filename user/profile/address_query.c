@@ -134,17 +134,16 @@ static int rank_of(const char *word, const struct address_query *query)
 	return !query->name && strstr(word, "[<") ? 1 : 0;
 }
 
-void address_queries_add(struct address_queries *queries, const char *line)
+static void add_line(struct address_queries *queries, char *line)
 {
-	AUTO_FREE char *copy = xstrdup(line);
 	size_t first = queries->list.len;
 	struct address_query *last = NULL;
 	char *start, *rest;
 	int best = 0;
 
-	blank_out(copy, BYTE_ORDER_MARK);
-	blank_out(copy, NO_BREAK_SPACE);
-	start = skip_log_prefix(copy);
+	blank_out(line, BYTE_ORDER_MARK);
+	blank_out(line, NO_BREAK_SPACE);
+	start = skip_log_prefix(line);
 	if (is_trace_heading(start))
 		return;
 	for (char *word = strtok_r(start, SPACE ",", &rest); word;
@@ -166,6 +165,14 @@ void address_queries_add(struct address_queries *queries, const char *line)
 		vec_push(&queries->list, query);
 		last = vec_last(&queries->list);
 	}
+}
+
+void address_queries_add(struct address_queries *queries, const char *text)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+
+	for (char *rest = copy; rest;)
+		add_line(queries, strsep(&rest, "\r\n"));
 }
 
 void address_queries_free(struct address_queries *queries)

@@ -27,8 +27,8 @@ struct address_queries {
 	struct arena strings;
 };
 
-/* Adds the addresses in one line, which may be a whole line of a kernel's call trace. */
-void address_queries_add(struct address_queries *queries, const char *line);
+/* Adds the addresses in @text, which may be whole lines of a kernel's call trace. */
+void address_queries_add(struct address_queries *queries, const char *text);
 void address_queries_free(struct address_queries *queries);
 
 #endif

@@ -257,8 +257,7 @@ static void read_queries(const struct arguments *arguments, struct address_queri
 		AUTO_FREE char *text = xasprintf("%s %s", arguments->at[i], has_module ? next : "");
 
 		if (strcmp(arguments->at[i], "-") != 0)
-			for (char *rest = text; rest;)
-				address_queries_add(queries, strsep(&rest, "\n"));
+			address_queries_add(queries, text);
 		i += has_module;
 	}
 	if (wants_standard_input(arguments))
