@@ -114,7 +114,7 @@ void arch_kernel_chain(struct chain *chain, struct pt_regs *regs)
 		if (!stack_holds(regs, fp, 2 * sizeof(long))) {
 			chain->cut = true;
 		} else if (stack_holds(regs, (unsigned long)entry, sizeof(*entry)) &&
-			   compat_is_exception_frame(entry)) {
+			   compat_is_exception_frame(entry, chain->entries[chain->nr - 1])) {
 			if (chain_add_interrupted(chain, entry->pc))
 				add_frameless_caller(chain, entry);
 			fp = entry->regs[REG_FP];

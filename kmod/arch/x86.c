@@ -16,7 +16,7 @@
  * Retpolines have no unwind tables, and are slow by design. One begins with a call to its own
  * tail, so the return address is the top word of the stack or the one under it.
  */
-static bool leave_retpoline(const struct pt_regs *regs, struct pt_regs *caller)
+static bool leave_retpoline(struct chain *chain, const struct pt_regs *regs, struct pt_regs *caller)
 {
 	unsigned long offset = regs->ip - compat_retpoline_thunks();
 	const unsigned long *sp = (const void *)regs->sp;
@@ -28,7 +28,7 @@ static bool leave_retpoline(const struct pt_regs *regs, struct pt_regs *caller)
 		sp++;
 	*caller = *regs;
 	caller->sp = (unsigned long)(sp + 1);
-	return !get_kernel_nofault(caller->ip, sp);
+	return !get_kernel_nofault(caller->ip, sp) && chain_add(chain, caller->ip);
 }
 
 void arch_kernel_chain(struct chain *chain, struct pt_regs *regs)
@@ -36,26 +36,28 @@ void arch_kernel_chain(struct chain *chain, struct pt_regs *regs)
 	struct unwind_state state;
 	struct pt_regs caller;
 
-	if (leave_retpoline(regs, &caller) && chain_add(chain, caller.ip))
-		regs = &caller;
+	/* Given registers, the unwinder starts at their caller. */
+	unwind_start(&state, current, leave_retpoline(chain, regs, &caller) ? &caller : regs, NULL);
+	while (!unwind_done(&state) && !chain->cut) {
+		unsigned long address = unwind_get_return_address(&state);
+		bool partial;
 
-	/* Given registers, it starts at their caller. */
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
-		struct pt_regs *entry = unwind_get_entry_regs(&state, NULL);
-		unsigned long address;
-
-		if (entry && user_mode(entry))
+		regs = unwind_get_entry_regs(&state, &partial);
+		if (regs && user_mode(regs))
 			break;
-		address = unwind_get_return_address(&state);
-		if (!address) {
+		if (!address)
 			chain->cut = true;
-			return;
-		}
-		if (!(entry ? chain_add_interrupted(chain, address) : chain_add(chain, address)))
-			return;
+		else if (regs)
+			chain_add_interrupted(chain, address);
+		else
+			chain_add(chain, address);
+
+		if (regs && !partial && !chain->cut && leave_retpoline(chain, regs, &caller))
+			unwind_start(&state, current, &caller, NULL);
+		else
+			unwind_next_frame(&state);
 	}
-	chain->cut = unwind_error(&state);
+	chain->cut |= unwind_error(&state);
 }
 
 void arch_user_chain(struct chain *chain, struct pt_regs *regs)

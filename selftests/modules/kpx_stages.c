@@ -24,7 +24,7 @@ static noinline void kpx_stages_pass(int here)
 {
 	WRITE_ONCE(stage, here);
 	while (READ_ONCE(hold) == here)
-		msleep(1);
+		usleep_range(1000, 2000);
 }
 
 static void __init kpx_stages_async(void *data, async_cookie_t cookie)

@@ -83,7 +83,7 @@ struct netlink_symbol {
  * Connects from a private network namespace and compares protocols. The error's code is ENOENT if
  * the module is not loaded, EPERM without the privilege, and EPROTONOSUPPORT for another protocol.
  */
-struct error *netlink_open(struct netlink_client **client);
+struct error *netlink_open(struct netlink_client **result);
 /* Ends the recording. */
 void netlink_close(struct netlink_client *client);
 DEFINE_CLEANUP(struct netlink_client *, netlink_close)
