@@ -47,6 +47,9 @@ $(O)/obj/%.o: %.c user/flags.mk VERSION
 	@echo "  CC      $<"
 	@$(CC) $(KPROFX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(O)/obj/$*.o' -c -o $@ $<
 
+# The assembler reads these, so the compiler's lists of dependencies lack them.
+$(call objects,user/export/html.c user/export/svg.c): $(wildcard user/export/page/*)
+
 -include $(wildcard $(O)/obj/*/*/*.d)
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.

@@ -23,6 +23,13 @@ static inline void buffer_put(struct buffer *buffer, const void *data, size_t si
 	buffer->len += size;
 }
 
+static inline void buffer_puts(struct buffer *buffer, const char *text)
+{
+	buffer_put(buffer, text, strlen(text));
+}
+
+PRINTF(2, 3) void buffer_printf(struct buffer *buffer, const char *format, ...);
+
 /* LEB128: seven bits a byte, lowest first. */
 static inline void buffer_put_varint(struct buffer *buffer, u64 value)
 {

@@ -28,13 +28,13 @@ static bool holds_capture(const char *path)
 	return true;
 }
 
-static bool is_input(const struct report *report, const char *path)
+static bool is_among(const struct arguments *inputs, const char *path)
 {
 	struct stat output, input;
 
 	if (stat(path, &output))
 		return false;
-	vec_for_each(each, &report->inputs)
+	vec_for_each(each, inputs)
 		if (!stat(*each, &input) && is_same_file(&input, &output))
 			return true;
 	return false;
@@ -50,7 +50,8 @@ struct error *export_check(const struct report *report, const struct arguments *
 		if (!*path || *path == '-')
 			return error_new(EINVAL, "'%s' stands where the output file belongs; %s",
 					 path, "name a file, or - for standard output");
-		if (is_input(report, path) || holds_capture(path))
+		if (is_among(&report->inputs, path) || is_among(&report->bases, path) ||
+		    holds_capture(path))
 			return error_new(EEXIST, "%s is a capture, and would be overwritten; %s",
 					 path, "name the output here, and the capture with -i");
 	}
