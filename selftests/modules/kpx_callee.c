@@ -12,7 +12,7 @@ int callee_spin(void)
 	for (int ticks = HZ / 4; ticks; ticks--) {
 		unsigned long seen = jiffies;
 
-		while (jiffies == seen)
+		while (time_before_eq(jiffies, seen))
 			barrier();
 		cond_resched();
 	}

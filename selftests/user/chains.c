@@ -77,7 +77,7 @@ static INTACT void interrupted(void)
 	const struct itimerval soon = { .it_value.tv_usec = 2000 };
 
 	handled = 0;
-	signal(SIGALRM, on_signal);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	setitimer(ITIMER_REAL, &soon, NULL);
 	while (!handled)
 		leaf_inner();

@@ -65,7 +65,7 @@ static void jit_close(struct jit *jit)
 	jit->tail_size = 0;
 }
 
-/* Samples that come after the exit have their addresses unnamed, which frees the most memory. */
+/* An exited process is kept for a while, but runs no more code of its own. */
 void jit_finish(struct jit *jit)
 {
 	if (!jit)
