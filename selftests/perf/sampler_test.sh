@@ -22,7 +22,7 @@ kernel_chains() {
 	work_is_named kernel.data
 	holds kernel.data samples 'map(select(.object == "vmlinux")) | length >= 50 and
 		all(.event == "cpu-clock") and
-		(map(select(.stack[-1].symbol // "" | test("read"))) | length) >= 50'
+		(map(select(.stack[-1].object // "" | startswith("libc"))) | length) >= 50'
 	holds kernel.data header '.[0].events | all(.samples >= 100 and .enabled_ns == .running_ns)'
 }
 

@@ -229,6 +229,15 @@ static void text_events_round_trip(void)
 #define IN_KERNEL PERF_RECORD_MISC_KERNEL
 #define IN_USER PERF_RECORD_MISC_USER
 
+#define IRQ CHAIN_INTERRUPTED
+
+static bool core_symbol(struct kernel_source *source, u64 address, struct kernel_symbol *symbol)
+{
+	snprintf(symbol->name, sizeof(symbol->name), "%s",
+		 address == 19 ? "asm_sysvec_apic_timer_interrupt" : "el1h_64_irq_handler");
+	return true;
+}
+
 /* The sampled address is 1, the user pc register 9, and a chain has room for four. */
 static void chains_become_inputs(void)
 {
@@ -245,6 +254,8 @@ static void chains_become_inputs(void)
 		{ "x86_64", IN_KERNEL, { K, 7, 2 }, 0, 2, { 1, 2, 9 } },
 		{ "x86_64", IN_KERNEL, { K, 1, 2, 3, 4 }, SAMPLE_KERNEL_CUT, 4, { 1, 2, 3, 4, 9 } },
 		{ "x86_64", IN_KERNEL, { K, 1, 2, U, 9, 8 }, SAMPLE_USER_CUT, 2, { 1, 2, 9, 8 } },
+		{ "x86_64", IN_KERNEL, { K, 1, 20, 2 }, 0, 4, { 1, 20, IRQ, 2, 9 } },
+		{ "x86_64", IN_KERNEL, { K, 1, 19, 20 }, 0, 3, { 1, 19, 20, 9 } },
 		{ "aarch64", IN_KERNEL, { K, 1, 2 }, SAMPLE_MISSING_CALLER, 2, { 1, 2, 9 } },
 		{ "s390x", IN_KERNEL, { K, 1, 2 }, SAMPLE_MISSING_CALLER, 2, { 1, 2, 9 } },
 		{ "s390x", IN_KERNEL, { K, 1 }, SAMPLE_KERNEL_CUT, 1, { 1, 9 } },
@@ -252,12 +263,15 @@ static void chains_become_inputs(void)
 		{ "x86_64", IN_USER, { U, 1, 5, -640ULL, 6 }, SAMPLE_USER, 0, { 1, 5 } },
 		{ "x86_64", PERF_RECORD_MISC_GUEST_KERNEL, { K, 1, 2 }, SAMPLE_GUEST, 1, { 1 } },
 	};
+	static const struct kernel_source_ops ops = { .core_symbol = core_symbol };
+	CLEANUP(perf_interrupts_free)
+	struct perf_interrupts interrupts = { &(struct kernel_source){ &ops } };
 
 	array_for_each(one, cases) {
 		CLEANUP(encoder_free) struct encoder out = { .big_endian = ktap_random(2) };
 		const struct abi *abi = abi_of_task(arch_by_name(one->arch), false);
 		struct truth truth = { .ip = 1, .pid = 3, .abi = PERF_SAMPLE_REGS_ABI_64 };
-		struct perf_sample_source source = { &truth.attr, abi, 1 };
+		struct perf_sample_source source = { &truth.attr, abi, 1, &interrupts };
 		CLEANUP(vec_free) struct batch batch = {};
 		const struct sample_input *sample;
 		struct perf_record record;

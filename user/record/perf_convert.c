@@ -14,6 +14,7 @@ struct conversion {
 	struct ingest *ingest;
 	const struct abi *abi;
 	VEC(u32) event_ids; /* in the capture; 0 for events that take no samples */
+	struct perf_interrupts interrupts;
 	bool sees_all_text;
 
 	struct batch batch;
@@ -26,6 +27,7 @@ static void conversion_free(struct conversion *conversion)
 	perf_survey_free(&conversion->survey);
 	vec_free(&conversion->event_ids);
 	vec_free(&conversion->batch);
+	perf_interrupts_free(&conversion->interrupts);
 }
 
 static const char *call_graph_of(const struct perf_file *file)
@@ -134,8 +136,8 @@ static void convert_record(struct conversion *conversion, const struct perf_reco
 			   size_t event)
 {
 	const struct perf_sample_source source = { &conversion->file->events.at[event].attr,
-						   conversion->abi,
-						   conversion->event_ids.at[event] };
+						   conversion->abi, conversion->event_ids.at[event],
+						   &conversion->interrupts };
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
@@ -220,6 +222,7 @@ struct error *perf_convert(struct perf_file *file, char *const *debug_dirs, int 
 	perf_kernel_init(&kernel, &conversion.survey.kernel, &options, writer);
 	TRY(ingest_create(&options, writer, &ingest));
 	conversion.ingest = ingest;
+	conversion.interrupts.kernel = &kernel.source;
 
 	perf_losses_report(conversion.survey.losses, conversion.event_ids.at, &conversion.batch);
 	TRY(perf_file_walk(file, convert_visit, &conversion));

@@ -6,6 +6,7 @@
 #include "arch/abi.h"
 #include "ingest/input.h"
 #include "perf/record.h"
+#include "record/perf_interrupts.h"
 
 /* Task, user mapping and generated text records. Others add nothing. */
 void perf_input_sideband(struct batch *batch, const struct perf_record *record);
@@ -18,6 +19,7 @@ struct perf_sample_source {
 	const struct perf_event_attr *attr;
 	const struct abi *abi; /* NULL if the architecture is unknown */
 	u32 event; /* its ID in the capture */
+	struct perf_interrupts *interrupts;
 	bool hides_tasks; /* in a PID namespace, where 0 stands for every task outside */
 };
 

@@ -43,18 +43,17 @@ static struct chains chains_split(const struct perf_event_attr *attr, struct cur
 	return chains;
 }
 
-/*
- * @first replaces the chain's own first entry. They differ for precise events, whose chain starts
- * where the interrupt arrived.
- */
-static u64 *chain_copy(u64 *words, u64 first, struct cursor chain, size_t depth)
+/* The sampled address replaces the first entry. For precise events that is a little later. */
+static struct cursor callers_of(struct cursor chain)
 {
-	if (!depth)
-		return words;
-	*words++ = first;
 	cursor_u64(&chain);
-	while (--depth)
-		*words++ = cursor_u64(&chain);
+	return chain;
+}
+
+static u64 *user_chain_copy(u64 *words, u64 ip, struct cursor callers)
+{
+	for (*words++ = ip; callers.left;)
+		*words++ = cursor_u64(&callers);
 	return words;
 }
 
@@ -114,6 +113,7 @@ static void add_sample(struct batch *batch, const struct perf_sample_source *sou
 				     .cpu = cpu_number(record),
 				     .event = source->event };
 	u64 register_mask = source->attr->sample_regs_user, user_ip = 0, *words;
+	const u64 *kernel_chain = &from->ip;
 	struct sample_input *sample;
 
 	switch (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) {
@@ -123,7 +123,9 @@ static void add_sample(struct batch *batch, const struct perf_sample_source *sou
 		break;
 	case PERF_RECORD_MISC_KERNEL:
 		head.flags = kernel_flags(source, &chains);
-		head.kernel_depth = depth_of(&chains.kernel) ?: 1;
+		perf_interrupts_mark(source->interrupts, from->ip, callers_of(chains.kernel));
+		kernel_chain = source->interrupts->chain.at;
+		head.kernel_depth = source->interrupts->chain.len;
 		user_ip = entry_address(source, from, chains.user);
 		break;
 	default:
@@ -150,8 +152,9 @@ static void add_sample(struct batch *batch, const struct perf_sample_source *sou
 				   (head.kernel_depth + head.user_depth + head.register_count) *
 					   sizeof(u64));
 	*sample = head;
-	words = chain_copy(sample->words, from->ip, chains.kernel, head.kernel_depth);
-	words = chain_copy(words, user_ip, chains.user, head.user_depth);
+	words = mempcpy(sample->words, kernel_chain, head.kernel_depth * sizeof(u64));
+	if (head.user_depth)
+		words = user_chain_copy(words, user_ip, callers_of(chains.user));
 	if (head.register_count)
 		registers_copy(words, register_mask, from->registers);
 	if (head.stack_size)

@@ -21,6 +21,7 @@ struct perf_sampler {
 	u64 clock_offset_ns;
 	struct perf_set set;
 	struct perf_sample_source source;
+	struct perf_interrupts interrupts;
 	bool sees_kernel, stopped;
 	struct batch *batch; /* during a drain */
 	struct batch early; /* what there is to say before the first drain */
@@ -236,6 +237,7 @@ static void perf_close(struct sampler *sampler)
 	perf_set_close(&perf->set);
 	vec_free(&perf->set.events);
 	vec_free(&perf->early);
+	perf_interrupts_free(&perf->interrupts);
 	sysfs_kernel_destroy(sampler->kernel);
 	close(sampler->doorbell);
 	free(perf);
@@ -273,6 +275,8 @@ struct error *perf_sampler_open(struct sideband *sideband, struct sampler **resu
 	};
 	perf->set = (struct perf_set){ .ops = &set_ops, .doorbell = perf->sampler.doorbell };
 	perf->source.abi = arch_host() ? abi_of_task(arch_host(), false) : NULL;
+	perf->interrupts.kernel = perf->sampler.kernel;
+	perf->source.interrupts = &perf->interrupts;
 	perf->source.hides_tasks = in_pid_namespace();
 	*result = &perf->sampler;
 	return NULL;

@@ -30,10 +30,9 @@ struct sysfs_kernel {
 	struct map loads;
 	struct map unusable; /* inode numbers; only the polling thread uses it */
 
-	/* Only ingest's thread uses the rest. */
-	struct symbol_table core;
+	struct symbol_table core; /* constant once sampling has begun */
 	bool core_is_read;
-	struct generated_listing generated;
+	struct generated_listing generated; /* only ingest's thread uses it from then on */
 };
 
 static struct sysfs_kernel *kernel_of(struct kernel_source *source)
@@ -173,20 +172,18 @@ static void symbols_read_for_new_loads(struct sysfs_kernel *kernel)
 
 void sysfs_kernel_begin(struct kernel_source *source, struct batch *batch)
 {
+	CLEANUP(kallsyms_free) struct kallsyms kallsyms = {};
+	struct sysfs_kernel *kernel = kernel_of(source);
+
 	sysfs_kernel_poll(source, batch);
-	symbols_read_for_new_loads(kernel_of(source));
+	symbols_read_for_new_loads(kernel);
+	if (!kernel->core_is_read && source->text_start)
+		symbols_read(kernel, &kallsyms);
 }
 
 static bool core_symbol(struct kernel_source *source, u64 address, struct kernel_symbol *symbol)
 {
-	struct sysfs_kernel *kernel = kernel_of(source);
-
-	if (!kernel->core_is_read && source->text_start) {
-		CLEANUP(kallsyms_free) struct kallsyms kallsyms = {};
-
-		symbols_read(kernel, &kallsyms);
-	}
-	return kallsyms_table_symbol(&kernel->core, 0, address, symbol);
+	return kallsyms_table_symbol(&kernel_of(source)->core, 0, address, symbol);
 }
 
 /* Only ingest's thread frees a load, or changes what it reads of one. */

@@ -11,7 +11,8 @@ void sysfs_kernel_destroy(struct kernel_source *source);
 
 /*
  * The first poll, for before the command runs and ingest starts. It takes the modules' symbols at
- * once, since the command may unload them sooner than kallsyms can be read.
+ * once, since the command may unload them sooner than kallsyms can be read. From then on any
+ * thread may ask for core symbols.
  */
 void sysfs_kernel_begin(struct kernel_source *source, struct batch *batch);
 
