@@ -134,7 +134,7 @@ static int explain(struct counter_set *set, u32 cpu, int err, struct netlink_ext
 	case -EPERM:
 		return refuse(extack, -EPERM, "the kernel denies the event; check security policy");
 	}
-	if (cpu != KPROFX_NONE && !cpu_online(cpu)) {
+	if (cpu != KPROFX_NONE && !cpu_active(cpu)) {
 		counter_blame(extack, KPROFX_NONE, cpu);
 		return refuse(extack, -ENODEV, "it is offline; bring it online or leave it out");
 	}
@@ -168,7 +168,7 @@ static int counter_set_add_cpu(struct counter_set *set, unsigned int cpu)
 	return counter_open(set, &set->counters[cpu], cpu, NULL);
 }
 
-/* With @all, an offline CPU is no error: it has nothing to sample until it is resumed. */
+/* With @all, a CPU that is offline or on its way is no error: it will be resumed. */
 int counter_set_start_cpus(struct counter_set *set, bool all, struct netlink_ext_ack *extack)
 {
 	unsigned int cpu;
@@ -178,7 +178,7 @@ int counter_set_start_cpus(struct counter_set *set, bool all, struct netlink_ext
 		return refuse_no_memory(extack);
 	for_each_cpu(cpu, set->cpus) {
 		err = cpu_online(cpu) ? counter_set_add_cpu(set, cpu) : -ENODEV;
-		if (err && (!all || cpu_online(cpu)))
+		if (err && (!all || cpu_active(cpu)))
 			return explain(set, cpu, err, extack);
 	}
 	return 0;

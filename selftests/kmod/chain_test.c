@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 #include "harness.h"
 #include "ktap.h"
@@ -173,6 +174,10 @@ static void chain_goes_on_through_an_interrupt(void)
 {
 	SESSION session = record_self(KPROFX_CHAINS_KERNEL);
 	size_t seen = 0, checked = 0;
+	struct utsname kernel;
+
+	if (!uname(&kernel) && strstr(kernel.version, "PREEMPT_RT"))
+		SKIP("timers run in threads");
 
 	until(checked >= 20 || seen >= 1000) {
 		run_loop(&session, "1");

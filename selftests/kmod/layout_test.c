@@ -111,7 +111,8 @@ static size_t check_against_kallsyms(struct session *session, const struct kprof
 	vec_for_each(truth, &kallsyms) {
 		const struct kprofx_entry *entry = NULL;
 
-		if (strcmp(truth->module, load->name) != 0 || !strncmp(truth->name, ".L", 2) ||
+		if (!*truth->module || strcmp(truth->module, load->name) != 0 ||
+		    !strncmp(truth->name, ".L", 2) ||
 		    !has_region(load, truth->address, KPROFX_MEM_TEXT))
 			continue;
 		for (; at < symbols.len && (!entry || strcmp(entry->name, truth->name) != 0);
