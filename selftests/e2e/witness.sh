@@ -48,6 +48,13 @@ section_address() {
 	cat "/sys/module/$1/sections/$2"
 }
 
+# Freed init memory can be had again after an RCU grace period and a flush of stale mappings.
+# Loading and unloading a module brings about both.
+init_memory_settle() {
+	insmod "$TEST_MODULES/kpx_one.ko"
+	rmmod kpx_one
+}
+
 # module_copy FILE OLD NEW: makes NEW.ko, a build of the module OLD in FILE with another name, of
 # the same length, and another build ID.
 module_copy() {
