@@ -26,5 +26,6 @@ install:
 		$(INSTALL_DIR)/modules/kpx_two-shifted.ko
 	@$(CROSS_COMPILE)objcopy --strip-unneeded $(OUT)/kpx_one.ko \
 		$(INSTALL_DIR)/modules/kpx_one-stripped.ko
+	+@$(MAKE) --no-print-directory -C rebuilt O=$(BUILD) INSTALL_PATH=$(INSTALL_DIR) KDIR=$(KDIR)
 
 .PHONY: install

@@ -6,8 +6,8 @@ RELAYS := by_eh_frame by_debug_frame by_record by_nothing
 IS_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine))
 
 LINKED := stacks snapshot
-CUSTOM := $(TWINS) mixed looping generate sources $(if $(IS_X86),narrow)
-SOURCES := twin.c relay.c mixed.c looping.c generate.c narrow.c
+CUSTOM := $(TWINS) mixed looping generate sources levels-O1 levels-O2 $(if $(IS_X86),narrow)
+SOURCES := twin.c relay.c mixed.c looping.c generate.c narrow.c levels.c
 
 include ../lib/lib.mk
 
@@ -31,6 +31,10 @@ $(OUT)/mixed: $(RELAYS:%=$(OUT)/%.o)
 $(OUT)/looping $(OUT)/generate: VARIANT = -fno-omit-frame-pointer
 $(OUT)/narrow: VARIANT = -m32 -nostdlib -static -fno-pie
 $(addprefix $(OUT)/,mixed looping generate narrow): $(OUT)/%: %.c spin.h | $(OUT)
+	$(BUILD_PROGRAM)
+
+$(OUT)/levels-O%: VARIANT = -O$*
+$(OUT)/levels-O%: levels.c | $(OUT)
 	$(BUILD_PROGRAM)
 
 # For the test that builds with each linker and debug format.

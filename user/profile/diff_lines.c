@@ -15,6 +15,7 @@ struct sighting {
 	struct code_place code;
 	enum side side;
 	const char *build;
+	u32 size; /* bytes of code */
 	u32 line; /* the same for a line in every build; counts from 1 */
 	u32 chain; /* the same for the line and all its callers; 0 until it is needed */
 	enum line_pairing pairing;
@@ -47,46 +48,39 @@ static void state_free(struct line_search *state)
 	map_free(&state->item_of);
 }
 
-static void sight(struct line_search *state, enum side side, const struct function *function,
-		  struct code_place code)
+/* Counts @size bytes towards the frames at @code. Returns whether there are any. */
+static bool sight(struct line_search *state, enum side side, const char *build,
+		  struct code_place code, u32 size)
 {
-	const struct binary *binary = function_binary(state->matching->profile[side], function);
-	const struct source_frame *frame = source_at(state->sources, &code);
+	const struct source_frame *innermost = source_at(state->sources, &code);
 
-	for (; frame; frame = frame->caller) {
+	for (const struct source_frame *frame = innermost; frame; frame = frame->caller) {
 		struct map_entry *entry = map_insert(&state->sighting_of[side], (uintptr_t)frame);
 
-		if (entry->value)
-			return;
-		entry->value = true;
-		vec_push(&state->sightings,
-			 (struct sighting){ frame, code, side, binary->build_id ?: "" });
+		if (!entry->value) {
+			vec_push(&state->sightings, (struct sighting){ frame, code, side, build });
+			entry->value = state->sightings.len;
+		}
+		state->sightings.at[entry->value - 1].size += size;
 	}
+	return innermost;
 }
 
 /* Between builds, the lines without samples matter too: they are the context of the others. */
-static void sight_all(struct line_search *state, const struct sampled_sites *sites)
+static void sight_function(struct line_search *state, enum side side, u32 index,
+			   const struct sampled_sites *sites)
 {
-	for_each_side(side)
-		match_for_each_function(index, state->matching, state->match, side) {
-			const struct profile *profile = state->matching->profile[side];
-			const struct function *function = &profile->functions.at[index];
-			size_t before = state->sightings.len;
-			struct code_place start;
+	const struct profile *profile = state->matching->profile[side];
+	const struct function *function = &profile->functions.at[index];
+	const char *build = function_binary(profile, function)->build_id ?: "";
+	u64 size = function->symbol && state->match->rebuilt ? min(function->size, SCAN_MAX) : 0;
+	bool has_lines = false;
 
-			function_for_each_sampled(site, sites, side, index)
-				sight(state, side, function,
-				      site_place(profile, &profile->sites.at[site]));
-			if (!state->match->rebuilt || !function->symbol)
-				continue;
-			start = function_place(profile, function, 0);
-			sight(state, side, function, start);
-			if (state->sightings.len == before && !source_at(state->sources, &start))
-				continue;
-			for (u64 distance = 1; distance < min(function->size, SCAN_MAX); distance++)
-				sight(state, side, function,
-				      function_place(profile, function, distance));
-		}
+	function_for_each_sampled(site, sites, side, index)
+		has_lines |=
+			sight(state, side, build, site_place(profile, &profile->sites.at[site]), 0);
+	for (u64 at = 0; at < size && (has_lines || at <= LINES_ENTRY_MAX); at++)
+		has_lines |= sight(state, side, build, function_place(profile, function, at), 1);
 }
 
 /* Builds are made in different directories. */
@@ -125,6 +119,7 @@ static struct sighting *read_version(struct line_search *state, struct sighting 
 		if (!vec_last(version)->text)
 			vec_last(version)->text =
 				source_text(state->sources, &each->code, each->frame);
+		vec_last(version)->size += each->size;
 		each->line = version->len - 1;
 	}
 	return end;
@@ -275,7 +270,9 @@ void diff_items_by_line(const struct matching *matching, struct sources *sources
 
 		if (!match_is_sampled(matching, &sites, match))
 			continue;
-		sight_all(&state, &sites);
+		for_each_side(side)
+			match_for_each_function(function, matching, match, side)
+				sight_function(&state, side, function, &sites);
 		if (lacks_lines(&state)) {
 			diff_items_add_whole(items, matching, match, &sites);
 			continue;

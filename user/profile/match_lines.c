@@ -76,7 +76,7 @@ static void pair_neighbours(const struct pairer *pairer)
 			pair_equal(pairer, i - 1, a->at[i].partner - b->at - 1);
 }
 
-/* Between two pairs: equal texts in their order, and then again what those leave between them. */
+/* Between two pairs: equal texts in their order or, with @edits, any if there are as many. */
 static void pair_gap(const struct pairer *pairer, size_t i, size_t i_end, size_t j, size_t j_end,
 		     bool edits)
 {
@@ -124,23 +124,56 @@ static void pair_by_text(struct version *a, struct version *b)
 	vec_free(&pairer.uses);
 }
 
-static void pair_by_distance(struct version *a, struct version *b)
+static u32 version_span(const struct version *version)
 {
-	size_t pairs = 0;
+	return vec_last(version)->number - version->at->number;
+}
 
-	for (size_t i = 0, j = 0; i < a->len && j < b->len;) {
-		int order =
-			COMPARE(a->at[i].number - a->at->number, b->at[j].number - b->at->number);
+static struct version_line *line_at(const struct version *version, u32 distance)
+{
+	u32 number = version->at->number + distance;
+	size_t count = vec_upper_bound(version, number, number);
 
-		if (!order) {
-			pair(&a->at[i], &b->at[j], LINE_DISTANCE);
+	return count && version->at[count - 1].number == number ? &version->at[count - 1] : NULL;
+}
+
+static int likeness(const struct version_line *line, const struct version_line *other)
+{
+	return other ? 1 + 2 * (line->size == other->size) : 0;
+}
+
+/*
+ * Takes it that lines were inserted in one place: those before it keep their distance from the first
+ * line, and the rest from the last. The place is where most lines then keep their size.
+ */
+static void pair_by_distance(struct version *shorter, struct version *longer)
+{
+	u32 inserted = version_span(longer) - version_span(shorter);
+	size_t place = shorter->len, pairs = 0;
+	int gain = 0, best_gain = 0;
+
+	for (size_t i = shorter->len; i--;) {
+		const struct version_line *line = &shorter->at[i];
+		u32 distance = line->number - shorter->at->number;
+
+		gain += likeness(line, line_at(longer, distance + inserted)) -
+			likeness(line, line_at(longer, distance));
+		if (gain > best_gain) {
+			best_gain = gain;
+			place = i;
+		}
+	}
+	for (size_t i = 0; i < shorter->len; i++) {
+		u32 distance = shorter->at[i].number - shorter->at->number;
+		struct version_line *other = line_at(longer, distance + (i < place ? 0 : inserted));
+
+		if (other) {
+			pair(&shorter->at[i], other, LINE_DISTANCE);
 			pairs++;
 		}
-		i += order <= 0;
-		j += order >= 0;
 	}
-	for (size_t i = 0; pairs == a->len && pairs == b->len && i < pairs; i++)
-		pair(&a->at[i], &b->at[i], LINE_LAYOUT);
+	for (size_t i = 0; !inserted && pairs == max(shorter->len, longer->len) && i < pairs; i++)
+		pair(&shorter->at[i], &longer->at[i], LINE_LAYOUT);
 }
 
 /* Returns whether all lines have their text. */
@@ -162,8 +195,10 @@ void versions_pair(struct version *a, struct version *b)
 
 	if (a_has_text && b_has_text)
 		pair_by_text(a, b);
-	else
+	else if (version_span(a) <= version_span(b))
 		pair_by_distance(a, b);
+	else
+		pair_by_distance(b, a);
 }
 
 const char *line_pairing_name(enum line_pairing pairing)

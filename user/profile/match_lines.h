@@ -12,17 +12,18 @@ enum line_pairing {
 	LINE_LAYOUT, /* no text, but all the function's lines are as far from its first as they were */
 	LINE_EDITED, /* other text between the same neighbours */
 	LINE_REPEATED, /* the same text, which one version has more often than the other */
-	LINE_DISTANCE, /* no text, and as far from the first line */
+	LINE_DISTANCE, /* no text, and as far from the first line or from the last */
 };
 
 struct version_line {
 	u32 number;
+	u32 size; /* bytes of code, with what was inlined there */
 	const char *text; /* NULL if not known */
 	enum line_pairing pairing;
 	struct version_line *partner;
 };
 
-/* The lines that have code, in order and each once. */
+/* The lines that have code, in order and each once; at least one. */
 struct version {
 	struct version_line *at;
 	size_t len;

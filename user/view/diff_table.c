@@ -20,7 +20,7 @@ const struct table_column diff_columns[] = {
 	{ NULL, "Interval", COLUMN_RIGHT | COLUMN_SPARE },
 	{ NULL, "Verdict" },
 	{ "significant" },
-	{ "object", "Object", COLUMN_SHRINKS },
+	{ "object", "Object", COLUMN_SHRINKS | COLUMN_SPARE },
 	{ "symbol", "Function", COLUMN_SHRINKS, DIFF_SYMBOL },
 	{ "file", .when = DIFF_SYMBOL },
 	/* Of a line. */
