@@ -64,7 +64,13 @@ qemu_describe() {
 		qemu+=(-chardev "file,id=$port,path=$port" -device "virtserialport,chardev=$port,name=$port")
 	done
 	[[ ! $icount ]] || qemu+=(-icount 'shift=0,sleep=off')
-	[[ ! $kvm ]] || qemu+=(-accel kvm -cpu host)
+	if [[ $kvm ]]; then
+		qemu+=(-accel kvm -cpu host)
+	elif [[ $target == x86_64-* ]]; then
+		# With a thread for each CPU, QEMU can keep a stale copy of code that the kernel is
+		# patching, and the guest dies of an int3 that is no longer there.
+		qemu+=(-accel 'tcg,thread=single')
+	fi
 }
 
 # Runs the guest to its end, streaming its output. Sets $qemu_status.
