@@ -53,8 +53,9 @@
  *	Each ring is visited once, so the dump ends however fast samples arrive.
  *
  * KPROFX_CMD_DOORBELL (from the kernel, sequence number 0, no attributes)
- *	Sent at most once between two READs: a ring is half full, a CPU came online, or the module
- *	holds copies that wait for an ACK. It may arrive among the replies to any request.
+ *	Rung at most once between two READs: a ring is half full, a CPU came online, or the module
+ *	holds copies that wait for an ACK. It may arrive among the replies to any request, and
+ *	after the READ that has dealt with its cause.
  *
  * KPROFX_CMD_COUNTS (dump)
  *	Replies: COUNTS for each event and CPU that it has been on. With TASKS the counter's value
@@ -218,7 +219,7 @@ struct kprofx_culprit {
 #define KPROFX_SAMPLE_GUEST (1 << 1)
 /* The kernel chain ends before the stack does. */
 #define KPROFX_SAMPLE_KERNEL_CUT (1 << 2)
-/* An interrupted function's caller could not be proved, and may be missing from the kernel chain. */
+/* An interrupted kernel function's caller could not be proved, and may be missing. */
 #define KPROFX_SAMPLE_NO_CALLER (1 << 3)
 /* The user chain reached KPROFX_MAX_DEPTH. */
 #define KPROFX_SAMPLE_USER_CUT (1 << 4)

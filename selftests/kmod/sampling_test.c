@@ -73,22 +73,28 @@ static void losses_add_up_to_the_counter(void)
 	run_on_cpu(-1);
 }
 
+/* Returns the bytes of samples that were waiting when it rang. */
+static size_t answer_doorbell(struct session *session)
+{
+	struct pollfd bell = { .fd = netlink_fd(session->client), .events = POLLIN };
+
+	until(poll(&bell, 1, 0) == 1 || netlink_wants_read(session->client))
+		spin_for(PERIOD);
+	session_read(session);
+	return session->batch.samples.len;
+}
+
 static void doorbell_rings_at_half_full(void)
 {
 	struct netlink_event event = clock_event(PERIOD);
 	SESSION session = session_start(&(struct netlink_start){
 		.events = &event, .nr_events = 1, .cpus = LIST_OF(0), .ring_size = 16384 });
-	struct pollfd bell = { .fd = netlink_fd(session.client), .events = POLLIN };
 
 	run_on_cpu(0);
-	for (int round = 0; round < 2; round++) {
-		until(poll(&bell, 1, 0) == 1 || netlink_wants_read(session.client))
-			spin_for(PERIOD);
-		session_read(&session);
-		CHECK(session.batch.samples.len >= 16384 / 2);
-		/* A bell that rang during the READ would be for the samples that it took. */
-		session_read(&session);
-	}
+	CHECK(answer_doorbell(&session) >= 16384 / 2);
+	/* A sample during that READ may have rung once more, for the ring that it then emptied. */
+	if (answer_doorbell(&session) < 16384 / 2)
+		CHECK(answer_doorbell(&session) >= 16384 / 2);
 	run_on_cpu(-1);
 }
 
