@@ -7,8 +7,9 @@
  *   event name= period= frequency= time=1 count= enabled= running=
  *   object kind= name= id= base= since= live= until= found=1 failed=1 loader=
  *   section name= address= size= exact=1 data=1 init=1     of the object before it
- *   symbol name= address= size= file=                      the same
+ *   symbol name= address= size= file= code= lines=         the same; code in hex, lines SIZE:ID,...
  *   mapping process= bias= start= size=                    the same
+ *   line function= file= number= text= caller=
  *   thread comm= pid= tid= process=
  *   loss reason= cpu= event= count=
  *   warning text=
@@ -136,11 +137,44 @@ static void add_section(void)
 	writer_redefine(writer, RECORD_OBJECT, object_id, &object);
 }
 
+static void add_code(u32 symbol, const char *digits)
+{
+	AUTO_VEC(u8) bytes = {};
+
+	for (; *digits; digits += 2)
+		vec_push(&bytes, hex_byte(digits));
+	writer_define(writer, RECORD_CODE, &(struct code){ symbol, { bytes.at, bytes.len } });
+}
+
+static void add_line_table(u32 symbol, char *list)
+{
+	AUTO_VEC(struct line_row) rows = {};
+
+	while (list) {
+		u32 size = strtoul(strsep(&list, ":"), NULL, 0);
+
+		vec_push(&rows, (struct line_row){ size, strtoul(strsep(&list, ","), NULL, 0) });
+	}
+	writer_define(writer, RECORD_LINE_TABLE,
+		      &(struct line_table){ symbol, { rows.at, rows.len } });
+}
+
+static void add_line(void)
+{
+	writer_define(writer, RECORD_LINE,
+		      &(struct line){ number("caller"), number("number"), text("function"),
+				      text("file"), text("text") });
+}
+
 static void add_symbol(void)
 {
 	vec_push(&symbols, (struct symbol){ object_id, SYMBOL_SIZE_EXACT, number("address"),
 					    number_or("size", 0x100), text("name"), text("file") });
 	writer_define(writer, RECORD_SYMBOL, vec_last(&symbols));
+	if (text("code"))
+		add_code(symbols.len, text("code"));
+	if (text("lines"))
+		add_line_table(symbols.len, arena_strdup(&strings, text("lines")));
 }
 
 static void add_mapping(void)
@@ -238,7 +272,7 @@ static bool take_line(char *line)
 		{ "symbol", add_symbol },	{ "mapping", add_mapping },
 		{ "thread", add_thread },	{ "loss", add_loss },
 		{ "warning", add_warning },	{ "samples", add_samples },
-		{ "end", add_ending },
+		{ "line", add_line },		{ "end", add_ending },
 	};
 	char *rest, *name = strtok_r(line, " \t\n", &rest), *word;
 

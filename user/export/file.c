@@ -16,13 +16,13 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool holds_capture(const char *path)
+static bool holds_capture(const struct report *report, const char *path)
 {
 	struct capture *capture = NULL;
-	int fd;
+	struct stat status;
 
-	if (error_discard(file_open_regular(AT_FDCWD, path, 0, &fd)) ||
-	    error_discard(capture_open(fd, path, &capture)))
+	if (stat(path, &status) || !S_ISREG(status.st_mode) ||
+	    error_discard(report->open(report, path, &capture)))
 		return false;
 	capture_close(capture);
 	return true;
@@ -51,7 +51,7 @@ struct error *export_check(const struct report *report, const struct arguments *
 			return error_new(EINVAL, "'%s' stands where the output file belongs; %s",
 					 path, "name a file, or - for standard output");
 		if (is_among(&report->inputs, path) || is_among(&report->bases, path) ||
-		    holds_capture(path))
+		    holds_capture(report, path))
 			return error_new(EEXIST, "%s is a capture, and would be overwritten; %s",
 					 path, "name the output here, and the capture with -i");
 	}

@@ -20,12 +20,50 @@ function rowAt({ rows }, offset) {
 }
 
 /** @param {Line} line */
-function makeSourceRow({ file, number, text, inlined }) {
-	const cell = make('td', make('span.faint',
+function makeSourceCell({ file, number, text, inlined }) {
+	const cell = make(inlined ? 'td.source.inlined' : 'td.source', make('span.faint',
 		`${inlined ? `↳ ${inlined}() ` : ''}${file}:${number}  `), text || '');
 
 	cell.setAttribute('colspan', '2');
-	return make(inlined ? 'tr.source.inlined' : 'tr.source', make('td'), make('td'), cell);
+	return cell;
+}
+
+/**
+ * A row of the listing: its cells but for the figures, and its group in those, or -1.
+ * @typedef {{cells: HTMLElement[], group: number}} Entry
+ */
+
+/**
+ * Each instruction, after its source lines where they change.
+ * @param {Code} code
+ * @returns {Entry[]}
+ */
+function instructionEntries({ rows, lines, vma }) {
+	return rows.flatMap(([offset, text, line, inner], group) => {
+		const [, , lineBefore, innerBefore] = rows[group - 1] || [];
+		const changed = [line !== lineBefore && line, inner !== line && inner !== innerBefore && inner];
+
+		return [
+			...changed.flatMap(each => each ? [{ cells: [makeSourceCell(lines[each - 1])], group: -1 }] : []),
+			{ cells: [make('td.number.faint', (vma + offset).toString(16)), make('td', text)], group },
+		];
+	});
+}
+
+/**
+ * The function's own lines, each with all that was inlined into it.
+ * @param {Code} code
+ * @returns {Entry[]}
+ */
+function lineEntries({ rows, lines }) {
+	const groups = new Set(rows.map(([, , line]) => line));
+	const known = Array.from(groups).filter(Boolean).sort((a, b) =>
+		lines[a - 1].file.localeCompare(lines[b - 1].file) || lines[a - 1].number - lines[b - 1].number);
+
+	return [
+		...known.map(group => ({ cells: [makeSourceCell(lines[group - 1])], group })),
+		...groups.has(0) ? [{ cells: [make('td.faint', 'no line')], group: 0 }] : [],
+	];
 }
 
 /**
@@ -54,30 +92,19 @@ function tourRows(rows) {
  * @param {number} whole the function's total
  */
 function drawListing({ nodes }, tally, func, code, whole) {
-	const { self, total } = tally.byGroup(code.rows.length,
-		node => nodes.func[node] === func ? rowAt(code, nodes.offset[node]) : -1);
-	/** @type {{row: HTMLElement, period: number}[]} */
-	const hot = [];
-	const rows = code.rows.flatMap(([offset, text, line, inner], index) => {
-		const [, , lineBefore, innerBefore] = code.rows[index - 1] || [];
-		const shown = [];
+	const byLine = code.lines.length && inputById('by-line').checked;
+	const groupAt = (/** @type {number} */ row) => byLine ? code.rows[row][2] : row;
+	const { self, total } = tally.byGroup(code.rows.length + code.lines.length,
+		node => nodes.func[node] === func ? groupAt(rowAt(code, nodes.offset[node])) : -1);
+	const rows = (byLine ? lineEntries(code) : instructionEntries(code)).map(({ cells, group }) => ({
+		row: make('tr', makeShareCell(self.period[group] / whole), makeShareCell(total.period[group] / whole),
+			...cells),
+		period: total.period[group],
+	}));
 
-		if (line && line !== lineBefore)
-			shown.push(makeSourceRow(code.lines[line - 1]));
-		if (inner && inner !== line && inner !== innerBefore)
-			shown.push(makeSourceRow(code.lines[inner - 1]));
-		shown.push(make('tr',
-			makeShareCell(self.period[index] / (whole || 1)),
-			makeShareCell(total.period[index] / (whole || 1)),
-			make('td.number.faint', (code.vma + offset).toString(16)),
-			make('td', text)));
-		if (total.period[index])
-			hot.push({ row: shown[shown.length - 1], period: total.period[index] });
-		return shown;
-	});
-
-	refill(byId('code-rows'), rows);
-	tourRows(hot.sort((a, b) => b.period - a.period).map(({ row }) => row));
+	byId('code').classList.toggle('by-line', Boolean(byLine));
+	refill(byId('code-rows'), rows.map(({ row }) => row));
+	tourRows(rows.filter(({ period }) => period).sort((a, b) => b.period - a.period).map(({ row }) => row));
 }
 
 /**
@@ -90,6 +117,7 @@ function drawCode(profile, tally, func, whole) {
 	const { code, codeMissing } = profile.functions[func];
 
 	byId('code').hidden = byId('next-hot').hidden = !code;
+	byId('by-line-label').hidden = !code || !code.lines.length;
 	if (!code) {
 		byId('code-note').textContent = codeMissing ?
 			'Neither the capture nor a file with the same build ID had this code.' :

@@ -8,7 +8,7 @@ function drawHeading({ inputs, notes, filters, version }) {
 	const date = new Date(first.unixMs).toISOString().slice(0, 16).replace('T', ' ');
 
 	document.title = `${title} · kprofx`;
-	byId('title').textContent = byId('title').title = title;
+	byId('title').textContent = title;
 	refill(byId('facts'), [
 		first.kernel && `Linux ${first.kernel}`,
 		first.arch,
@@ -71,6 +71,7 @@ class Page {
 		on('event', ({ value }) => this.change({ event: Number(value) }));
 		on('idle', ({ checked }) => this.change({ idle: checked }));
 		on('search', ({ value }) => this.search(value));
+		on('by-line', () => this.drawFunction());
 		on('by-task', ({ checked }) => {
 			this.stacks.fold(checked);
 			this.stacks.weigh(this.tally);
