@@ -25,4 +25,4 @@ KPROFX_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DKPROFX_VERSION=\"$(KPROFX_VERSION)\"
 
 # --as-needed leaves each program with only the libraries that it calls.
 KPROFX_LDLIBS := -pthread $(KPROFX_SANITIZERS) -Wl,--as-needed \
-	$(shell $(PKG_CONFIG) --libs $(KPROFX_PACKAGES)) -liberty -lpfm -lm
+	$(shell $(PKG_CONFIG) --libs $(KPROFX_PACKAGES)) -liberty -lpfm -lresolv -lm

@@ -53,9 +53,9 @@ struct page {
 	u64 *input_starts; /* on the timeline, where the inputs lie end to end; and the last's end */
 };
 
-/* These two add to the page what it lacks. */
-u32 page_function(struct page *page, u32 function);
-u32 page_binary(struct page *page, u32 binary);
+/* The number on the page for an index in the profile. What the page lacks is added to it. */
+u32 page_function(struct page *page, u32 index);
+u32 page_binary(struct page *page, u32 index);
 
 /* Where a moment of an input lies on the timeline, in nanoseconds. */
 u64 page_moment(const struct page *page, const struct input *input, u64 time_ns);

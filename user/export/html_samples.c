@@ -11,6 +11,7 @@
  * A slice is an event, a step and a number of counts. A count is the distance from the key before,
  * the samples, and their period less that of as many typical samples, with the sign in bit 0.
  */
+#include <resolv.h>
 #include <zlib.h>
 
 #include "export/html_data.h"
@@ -38,32 +39,17 @@ struct packer {
 	struct counts cells, cpus;
 };
 
-static void put_base64(struct buffer *out, const u8 *bytes, size_t size)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	for (size_t at = 0; at < size; at += 3) {
-		size_t left = size - at;
-		u32 bits = bytes[at] << 16 | (left > 1 ? bytes[at + 1] << 8 : 0) |
-			   (left > 2 ? bytes[at + 2] : 0);
-
-		for (size_t i = 0; i < 4; i++)
-			vec_push(out, i > left ? '=' : digits[bits >> (18 - 6 * i) & 63]);
-	}
-}
-
 static void add_table(struct page *page, const char *key, const struct buffer *table)
 {
 	uLongf size = compressBound(table->len);
 	AUTO_FREE u8 *deflated = xcalloc(size, 1);
-	AUTO_BUFFER text = {};
+	size_t room = ALIGN_UP(size, 3) / 3 * 4 + 1;
+	AUTO_FREE char *text = xcalloc(room, 1);
 
 	if (compress(deflated, &size, table->at, table->len) != Z_OK)
 		out_of_memory();
-	put_base64(&text, deflated, size);
-	vec_push(&text, '\0');
-	json_object_object_add(page->data, key, json_object_new_string((char *)text.at));
+	b64_ntop(deflated, size, text, room);
+	json_object_object_add(page->data, key, json_object_new_string(text));
 }
 
 static u64 typical_period(const struct profile_event *event)
