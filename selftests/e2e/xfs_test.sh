@@ -17,7 +17,7 @@ mkdir xfs
 must mkfs.xfs -q -K /dev/zram0
 must mount -t xfs /dev/zram0 xfs
 ktap_defer umount "$SCRATCH/xfs"
-must kprofx-rec -q -e cpu-clock -o xfs.data -- bash -ec \
+must kprofx-rec -q -e cpu-clock -F 2999 -o xfs.data -- bash -ec \
 	'for _ in {1..4}; do mkdir xfs/d; tee xfs/d/{1..600} <<<data >/dev/null; rm -r xfs/d; done'
 ktap_check "many of xfs's functions are sampled" holds xfs functions \
 	'map(select(.object == "xfs" and .self > 0)) | length >= 30'

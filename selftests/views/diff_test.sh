@@ -122,6 +122,8 @@ new_and_gone_rows() {
 	rows 'old 200 0 gone; young 0 300 new' --symbol old,young
 	says '\+0.300 s +new .* slower +drv +young$' --diff a b
 	refuses 1 'did you mean young' kprofx-report --diff a b --symbol yuong
+	run b bb kept=100 old=200 rare=2
+	says '\+0.002 s +-0.* noise +drv +rare$' --diff a b
 	OBJECT=name=other run b bb kept=100
 	rows 'kept 0 100 new; kept 100 0 gone; old 200 0 gone'
 }
@@ -205,6 +207,7 @@ a_slowdown_spread_thinly_fails_by_the_total() {
 	run b bb f{1..100}=30
 	diff_holds 'all(.significant | not)' a b
 	equal 3 "$(status_of --diff a b --fail-above 10)"
+	says 'The total is slower, but no single function' --diff a b
 	says '85 rows within noise left out' --diff a b
 	equal 100 "$(kprofx-report --diff a b --percent-limit 0 | grep -c ' drv ')"
 }

@@ -119,6 +119,9 @@ static void put_summary(const struct diff_table *sheet, const struct census *cen
 			    figure_things(census->rose, noun).text, diff_table_verdict(sheet, true),
 			    figure_count(census->fell).text, diff_table_verdict(sheet, false),
 			    figure_count(census->noisy).text);
+	else if (sheet->diff->total.significant)
+		output_line(output, STYLE_STRONG, "The total is %s, but no single %s stands out.",
+			    diff_table_verdict(sheet, sheet->diff->total.change > 0), noun);
 	else
 		output_line(output, STYLE_STRONG, "No significant change in %s.",
 			    figure_things(census->noisy, noun).text);

@@ -136,6 +136,16 @@ static const char *item_status(const struct diff_item *item)
 	return item->place[SIDE_NEW].exists ? "new" : "gone";
 }
 
+/* A function with few samples may just have escaped the other side's, so text does not claim it. */
+static const char *shown_status(const struct diff_row *row)
+{
+	const struct match *match = row->item->match;
+	bool proven =
+		row->estimate.significant || (match->exists[SIDE_BASE] && match->exists[SIDE_NEW]);
+
+	return proven ? item_status(row->item) : NULL;
+}
+
 static void put_readable_figures(const struct diff_table *sheet, const struct estimate *estimate,
 				 const char *status)
 {
@@ -321,7 +331,7 @@ void diff_table_put_row(const struct diff_table *sheet, const struct diff_row *r
 
 	if (!estimate->significant)
 		table_row_style(table, STYLE_FAINT);
-	put_figures(sheet, estimate, item_status(item), item->unsure);
+	put_figures(sheet, estimate, shown_status(row), item->unsure);
 	put_names(sheet, item);
 	put_line(sheet, item);
 	put_block(table, item);
