@@ -67,6 +67,34 @@ dd;main;system_call_[k];vfs_write_[k];my_write [my_fs]_[k];walk [my_fs]_[k];walk
 	equal 35 "$(counted --percent-limit 20)"
 }
 
+random_stacks_come_back_as_they_went_in() {
+	local seed
+
+	for seed in 1 2 3; do
+		awk -v seed="$seed" 'BEGIN {
+			srand(seed)
+			print "recording\nevent name=cycles"
+			for (i = 0; i < 6; i++) print "thread comm=t" i % 3 " pid=" i + 1
+			print "object kind=file name=prog"
+			for (i = 1; i <= 4; i++) print "symbol name=f" i " address=" 256 * i
+			for (i = 0; i < 500; i++) {
+				thread = int(rand() * 6); period = int(rand() * 9999) + 1
+				stack = ""; line = "t" thread % 3
+				for (depth = int(rand() * 6); depth >= 0; depth--) {
+					f = int(rand() * 4) + 1
+					stack = "1:" 256 * f + 1 + int(rand() * 3) (stack ? "," : "") stack
+					line = line ";f" f
+				}
+				print "samples stack=" stack " thread=" thread + 1 " period=" period
+				sums[line] += period
+			}
+			print "end"
+			for (line in sums) print line, sums[line] >"truth"
+		}' | "$HERE/make_capture" >random.data
+		diff <(sort truth) <(folded random.data --periods | sort)
+	done
+}
+
 flamegraph_pl_reads_folded() {
 	capture odd.data 's/name=walk/name=a;b%2012/; s/comm=modprobe/comm=#%201%0a2/'
 	folded odd.data | perl "$FLAMEGRAPH" >theirs.svg 2>complaints

@@ -58,7 +58,10 @@ function makeLink(text, action) {
 
 /** @param {Binary} object */
 function makeObjectName(object) {
-	return make(`span.key.${object.kind}`, object.name || 'no object');
+	const name = make(`span.key.${object.kind}`, object.name || 'no object');
+
+	name.title = object.name || '';
+	return name;
 }
 
 /**
