@@ -103,9 +103,12 @@ static void parse_trailer(const struct perf_event_attr *attr, struct cursor *bod
 			  struct perf_record *record)
 {
 	u64 fields = attr->sample_id_all ? attr->sample_type & TRAILER_FIELDS : 0;
+	size_t size = count_bits(fields) * sizeof(u64);
 	struct cursor trailer = *body;
 
-	*body = cursor_slice(&trailer, trailer.left - count_bits(fields) * sizeof(u64));
+	body->failed |= body->left < size;
+	body->left -= min(body->left, size);
+	cursor_take(&trailer, body->left);
 	parse_common(fields, &trailer, record);
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		record->id = cursor_u64(&trailer);
