@@ -176,7 +176,7 @@ static void parse_other(struct cursor *body, struct perf_record *record)
 		record->ksymbol.name = cursor_string(body);
 		break;
 	case PERF_RECORD_LOST:
-		record->id = cursor_u64(body);
+		cursor_take(body, sizeof(u64)); /* the event's ID, which the trailer has too */
 		record->lost = cursor_u64(body);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
