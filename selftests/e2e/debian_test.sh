@@ -7,10 +7,14 @@
 # Well below the ticks that the witness waits for in a watched module.
 MINIMUM=10
 
+# QEMU's RISC-V PMU overflows far less often than the frequency asks for.
+EVENT=()
+[[ $HOSTTYPE != riscv64 ]] || EVENT=(-e cpu-clock)
+
 raid6_record() {
 	rmmod raid6_pq 2>/dev/null
 	witness_watch raid6_pq
-	kprofx-rec -o raid6.data -- modprobe raid6_pq
+	kprofx-rec -o raid6.data "${EVENT[@]}" -- modprobe raid6_pq
 }
 
 # named_by_both NAME MODULE: against the .ko's symbols, and against kallsyms.
@@ -88,7 +92,7 @@ ktap_check "modprobe raid6_pq: no wrong name" never_wrong raid6 all
 ktap_check "raid6_pq's benchmark is named after rmmod" named_by_both raid6 raid6_pq
 ktap_check "every view prints in every format" reports_write
 
-must kprofx-rec -o work.data -- debian-workload
+must kprofx-rec -o work.data "${EVENT[@]}" -- debian-workload
 kallsyms_snapshot
 ktap_check "M1 bases and sections are where the kernel put them" layouts_match_kernel
 ktap_check "M1 no two sections overlap" sections_never_overlap

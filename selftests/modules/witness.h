@@ -77,7 +77,7 @@ bool kpx_held(void);
 #define __kpx_intact __attribute__((__noipa__))
 
 /* An assembler label that leaves no symbol behind. */
-#define ASM_LABEL(id) ".Lkpx_" #id
+#define ASM_LABEL(id) ".Lspin_" #id
 #define DECLARE_LABEL(id) \
 	extern void label_##id(atomic_t *) asm(ASM_LABEL(id)) __attribute__((visibility("hidden")))
 
