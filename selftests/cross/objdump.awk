@@ -44,7 +44,9 @@ BEGIN {
 
 FILENAME == ARGV[1] {
 	split($0, word, /[ \t]/)
-	addresses[word[3]] = addresses[word[3]] " " word[1]
+	# RISC-V has local labels by the hundred thousand.
+	if (word[3] !~ /^(\.|\$|L0)/)
+		addresses[word[3]] = addresses[word[3]] " " word[1]
 	next
 }
 

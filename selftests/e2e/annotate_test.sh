@@ -7,10 +7,9 @@
 
 KEPT=${KPROFX_ARTIFACTS:-$SCRATCH}/annotate
 
-# record NAME: XFS at work, from its load to its unload. NAME.kallsyms is from in between.
+# record NAME [KALLSYMS_COPY]: XFS at work, from its load to its unload.
 record() {
-	kprofx-rec -F 2000 -o "$1.data" -- annotate-workload "$1.kallsyms" &&
-		cp "$1.data" "$1.kallsyms" "$KEPT/"
+	kprofx-rec -F 2000 -o "$1.data" -- annotate-workload "${@:2}" && cp "$1.data" "$KEPT/"
 }
 
 # The files that the host compares with binutils.
@@ -30,7 +29,7 @@ keep_files() {
 witness_start
 [[ ! -e /sys/module/xfs && ! -e /sys/module/zram ]] || ktap_skip_all "xfs or zram is in use"
 modprobe -nqa xfs zram || ktap_skip_all "xfs or zram is not installed"
-require_test_modules kpx_odd
+require_test_modules kpx_many kpx_odd
 mkdir -p "$KEPT"
 ktap_defer modprobe -ra xfs zram
 ktap_plan 2
@@ -39,8 +38,9 @@ must keep_files
 must modprobe zram
 echo 320M >/sys/block/zram0/disksize
 must mkfs.xfs -q -K /dev/zram0
-must record first
-# This takes the place that XFS had.
+must record first "$KEPT/first.kallsyms"
+# A large module takes the place that XFS had.
+must test_module_load kpx_many
 must test_module_load kpx_odd
 must record second
 ktap_check "XFS ran, at two addresses" eval "
