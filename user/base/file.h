@@ -2,6 +2,7 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <dirent.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ static inline void close_p(const int *fd)
 
 #define AUTO_CLOSE CLEANUP(close_p)
 DEFINE_CLEANUP(FILE *, fclose)
+DEFINE_CLEANUP(DIR *, closedir)
 
 /*
  * Opens for reading a path that somebody else may control. A FIFO or device is refused without

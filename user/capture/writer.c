@@ -18,7 +18,8 @@
 struct writer {
 	int fd;
 	struct error *error;
-	u64 bytes, samples_written;
+	u64 bytes, samples_written; /* in all its captures */
+	u64 samples_before; /* in those before this one */
 	ZSTD_CCtx *zstd;
 	struct buffer out;
 
@@ -31,23 +32,45 @@ struct writer {
 	struct intern warnings;
 };
 
-struct writer *writer_create(int fd)
+static void capture_begin(struct writer *writer, int fd)
 {
-	struct writer *writer = xcalloc(1, sizeof(*writer));
 	u32 version = htole32(CAPTURE_VERSION);
 
 	writer->fd = fd;
+	writer->locations.first_id = 1;
+	writer->stacks.first_id = 1;
+	buffer_put(&writer->out, CAPTURE_MAGIC, CAPTURE_MAGIC_SIZE);
+	buffer_put(&writer->out, &version, sizeof(version));
+}
+
+struct writer *writer_create(int fd)
+{
+	struct writer *writer = xcalloc(1, sizeof(*writer));
+
 	writer->zstd = ZSTD_createCCtx();
 	if (!writer->zstd)
 		out_of_memory();
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	writer->records.kind = CHUNK_RECORDS;
-	writer->locations = (struct chunk_builder){ .kind = CHUNK_LOCATIONS, .first_id = 1 };
-	writer->stacks = (struct chunk_builder){ .kind = CHUNK_STACKS, .first_id = 1 };
+	writer->locations.kind = CHUNK_LOCATIONS;
+	writer->stacks.kind = CHUNK_STACKS;
 	writer->samples.kind = CHUNK_SAMPLES;
-	buffer_put(&writer->out, CAPTURE_MAGIC, CAPTURE_MAGIC_SIZE);
-	buffer_put(&writer->out, &version, sizeof(version));
+	capture_begin(writer, fd);
 	return writer;
+}
+
+void writer_restart(struct writer *writer, int fd)
+{
+	CLEANUP(intern_free) struct intern warnings = writer->warnings;
+
+	writer->warnings = (struct intern){};
+	writer->samples_before = writer->samples_written;
+	memset(writer->last_id, 0, sizeof(writer->last_id));
+	map_free(&writer->known_stacks);
+	capture_begin(writer, fd);
+	/* Their causes are announced once, and last. */
+	vec_for_each(warning, &warnings.items)
+		writer_warn(writer, "%s", warning->data);
 }
 
 void writer_destroy(struct writer *writer)
@@ -209,7 +232,8 @@ struct error *writer_finish(struct writer *writer, u64 end_ns)
 {
 	/* The ending vouches for all before it, so it gets the last chunk to itself. */
 	write_chunks(writer, CHUNK_SAMPLES);
-	writer_define(writer, RECORD_ENDING, &(struct ending){ end_ns, writer->samples_written });
+	writer_define(writer, RECORD_ENDING,
+		      &(struct ending){ end_ns, writer->samples_written - writer->samples_before });
 	return writer_flush(writer);
 }
 

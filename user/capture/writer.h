@@ -61,6 +61,10 @@ struct error *writer_flush(struct writer *writer);
 /* Flushes, and marks the capture as whole. */
 struct error *writer_finish(struct writer *writer, u64 end_ns);
 
+/* After writer_finish(), begins another capture, in which no earlier ID means anything. */
+void writer_restart(struct writer *writer, int fd);
+
+/* Of all its captures. */
 u64 writer_bytes(const struct writer *writer);
 u64 writer_samples(const struct writer *writer);
 

@@ -48,7 +48,8 @@ static int record(struct rec_options *options)
 		return message_fail(error, EXIT_FAILURE);
 	totals = totals_format(&result.totals);
 	if (!options->quiet)
-		message_print("%s in %s", totals, to_pipe ? "the pipe" : session->output);
+		message_print("%s in %s%s", totals, to_pipe ? "the pipe" : session->output,
+			      session->rotate_ns ? ".*" : "");
 	return result.status;
 }
 

@@ -10,10 +10,12 @@
 #include "base/file.h"
 #include "cli/message.h"
 #include "record/events.h"
+#include "record/output.h"
 #include "record/target.h"
 #include "uapi/kprofx.h"
 
 #define DEFAULT_FREQUENCY 999 /* off the beat of timers, which tick at round rates */
+#define ROTATE_NS_MIN (NSEC_PER_SEC / 2)
 #define DEFAULT_STACK_COPY_SIZE (16 << 10)
 
 const char rec_help[] =
@@ -32,6 +34,8 @@ const char rec_help[] =
 	"  -m, --mmap-pages SIZE  buffer SIZE on each CPU, in pages or such as 4M\n"
 	"  -g                     follow user stacks too: --call-graph=dwarf\n"
 	"      --call-graph=MODE  kernel (the default), dwarf[,STACK_SIZE], fp or none\n"
+	"      --rotate TIME      begin a new capture, FILE.000001 and so on, every TIME\n"
+	"      --keep N           remove all but the newest N of those\n"
 	"      --sampler=WHICH    module or perf (the module if it can be used)\n"
 	"      --debug-dir DIR    look for .ko and debug files under DIR too\n"
 	"  -q, --quiet            print errors only\n"
@@ -45,6 +49,8 @@ const char rec_help[] =
 
 enum {
 	OPTION_CALL_GRAPH = 0x100,
+	OPTION_ROTATE,
+	OPTION_KEEP,
 	OPTION_SAMPLER,
 	OPTION_DEBUG_DIR,
 	OPTION_LIST_EVENTS,
@@ -62,6 +68,8 @@ static const struct option long_options[] = {
 	{ "duration", required_argument, NULL, 'd' },
 	{ "mmap-pages", required_argument, NULL, 'm' },
 	{ "call-graph", required_argument, NULL, OPTION_CALL_GRAPH },
+	{ "rotate", required_argument, NULL, OPTION_ROTATE },
+	{ "keep", required_argument, NULL, OPTION_KEEP },
 	{ "sampler", required_argument, NULL, OPTION_SAMPLER },
 	{ "debug-dir", required_argument, NULL, OPTION_DEBUG_DIR },
 	{ "quiet", no_argument, NULL, 'q' },
@@ -167,6 +175,15 @@ static struct error *option_apply(int option, char *value, struct rec_options *o
 		return ring_size_parse(value, &sampling->ring_size);
 	case OPTION_CALL_GRAPH:
 		return call_graph_parse(value, sampling);
+	case OPTION_ROTATE:
+		TRY(parse_duration(value, &session->rotate_ns));
+		return session->rotate_ns >= ROTATE_NS_MIN ?
+			       NULL :
+			       error_new(ERANGE, "'%s' is too short; give 0.5 seconds or more",
+					 value);
+	case OPTION_KEEP:
+		return parse_count(value, &session->keep) ?:
+							    within(session->keep, 1, INT32_MAX, "");
 	case OPTION_SAMPLER:
 		return sampler_parse(value, &session->sampler);
 	case OPTION_DEBUG_DIR:
@@ -224,6 +241,11 @@ struct error *rec_options_parse(int argc, char **argv, struct rec_options *optio
 	if (target->pids.len && (session->all_cpus || target->cpus.len))
 		return error_new(EINVAL,
 				 "-p follows processes, and -a or -C whole CPUs; give one of them");
+	if (session->keep && !session->rotate_ns)
+		return error_new(EINVAL, "--keep limits a series of captures; give --rotate too");
+	if (session->rotate_ns && output_is_stream(session->output))
+		return error_new(EINVAL,
+				 "--rotate writes a series of files; give -o a name for them");
 	if (!session->frequency && !session->period)
 		session->frequency = DEFAULT_FREQUENCY;
 	vec_push(&options->debug_dirs, NULL);

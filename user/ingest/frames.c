@@ -78,4 +78,5 @@ void unknown_locations_free(struct unknown_locations *unknown)
 	location_cache_free(&unknown->kernel);
 	location_cache_free(&unknown->user);
 	location_cache_free(&unknown->guest);
+	*unknown = (struct unknown_locations){};
 }

@@ -98,6 +98,19 @@ void generated_forget(struct generated *generated, u64 time_ns)
 	map_free(&generated->by_start);
 }
 
+void generated_restart(struct generated *generated)
+{
+	map_for_each(entry, &generated->by_start) {
+		struct piece *piece = entry->pointer;
+
+		location_cache_free(&piece->text.locations);
+		piece->id = 0;
+		piece->symbol.id = 0;
+		piece->object.flags |= OBJECT_FOUND_LOADED;
+		piece->object.since_ns = 0;
+	}
+}
+
 void generated_free(struct generated *generated)
 {
 	map_for_each(entry, &generated->by_start)

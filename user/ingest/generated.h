@@ -18,6 +18,7 @@ void generated_remove(struct generated *generated, u64 start, u64 time_ns);
 
 /* After events were lost, none of it is known to be there. */
 void generated_forget(struct generated *generated, u64 time_ns);
+void generated_restart(struct generated *generated); /* see ingest_restart() */
 void generated_free(struct generated *generated);
 
 #endif

@@ -149,6 +149,15 @@ void ingest_batch(struct ingest *ingest, struct batch *batch, u64 watermark_ns)
 		source->ops->applied(source, watermark_ns);
 }
 
+void ingest_restart(struct ingest *ingest, u64 time_ns)
+{
+	unknown_locations_free(&ingest->context.unknown);
+	vec_free(&ingest->losses);
+	map_free(&ingest->loss_numbers);
+	kernel_restart(ingest->context.kernel, time_ns);
+	tasks_restart(ingest->tasks);
+}
+
 u64 ingest_lost_samples(const struct ingest *ingest)
 {
 	return ingest->lost_samples;

@@ -33,6 +33,9 @@ DEFINE_CLEANUP(struct ingest *, ingest_destroy)
  */
 void ingest_batch(struct ingest *ingest, struct batch *batch, u64 watermark_ns);
 
+/* The writer has begun another capture at @time_ns: what that needs is defined anew. */
+void ingest_restart(struct ingest *ingest, u64 time_ns);
+
 /* Samples that were taken and will not be in the capture. */
 u64 ingest_lost_samples(const struct ingest *ingest);
 

@@ -25,7 +25,7 @@ struct jit {
 	const struct user_clock *clock;
 	u32 pid;
 	u64 since_ns;
-	u32 object;
+	u32 object; /* 0 until the capture has it */
 	struct location_cache unnamed;
 
 	struct space code;
@@ -43,13 +43,11 @@ struct jit {
 struct jit *jit_create(struct ingest_context *context, const struct user_clock *clock, u32 pid,
 		       u64 since_ns)
 {
-	const struct object object = { .kind = OBJECT_JIT, .name = "[jit]" };
 	const struct jit jit = {
 		.context = context,
 		.clock = clock,
 		.pid = pid,
 		.since_ns = since_ns,
-		.object = writer_define(context->writer, RECORD_OBJECT, &object),
 		.fd = -1,
 		.finished = !context->options.live,
 	};
@@ -86,6 +84,18 @@ void jit_destroy(struct jit *jit)
 	jit_finish(jit);
 	location_cache_free(&jit->unnamed);
 	free(jit);
+}
+
+void jit_restart(struct jit *jit)
+{
+	if (!jit || !jit->object)
+		return;
+	jit->object = 0;
+	location_cache_free(&jit->unnamed);
+	vec_for_each(function, &jit->functions) {
+		location_cache_free(&(*function)->locations);
+		(*function)->symbol.id = 0;
+	}
 }
 
 static bool jit_has_code_in(const struct jit *jit, u64 start, u64 size)
@@ -190,6 +200,10 @@ u32 jit_locate(struct jit *jit, u64 time_ns, u64 address, u32 flags)
 	struct table_symbol *symbol = NULL;
 	struct function *function;
 
+	if (!jit->object)
+		jit->object =
+			writer_define(jit->context->writer, RECORD_OBJECT,
+				      &(struct object){ .kind = OBJECT_JIT, .name = "[jit]" });
 	if (!jit->finished && time_ns >= jit->read_ns)
 		jit_catch_up(jit, time_ns);
 	function = space_owner(&jit->code, address - !!(flags & LOCATION_RETURN));

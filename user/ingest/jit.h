@@ -15,6 +15,7 @@ struct jit *jit_create(struct ingest_context *context, const struct user_clock *
 /* Both take NULL. The first is for when the process has exited, and lets go of the file. */
 void jit_finish(struct jit *jit);
 void jit_destroy(struct jit *jit);
+void jit_restart(struct jit *jit); /* see ingest_restart() */
 
 u32 jit_locate(struct jit *jit, u64 time_ns, u64 address, u32 flags);
 

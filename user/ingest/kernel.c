@@ -24,10 +24,9 @@ struct kernel {
 	struct map strays; /* addresses that the source had no answer for */
 };
 
-struct kernel *kernel_create(struct ingest_context *context)
+static void core_define(struct kernel *kernel)
 {
-	struct kernel *kernel = xcalloc(1, sizeof(*kernel));
-	struct kernel_source *source = context->options.kernel;
+	const struct kernel_source *source = kernel->source;
 	struct section text = { ".text", source->text_start, source->text_size, SECTION_CODE };
 	struct object core = {
 		.kind = OBJECT_KERNEL,
@@ -37,9 +36,16 @@ struct kernel *kernel_create(struct ingest_context *context)
 		.sections = { &text, text.address ? 1 : 0 },
 	};
 
+	kernel->core = writer_define(kernel->context->writer, RECORD_OBJECT, &core);
+}
+
+struct kernel *kernel_create(struct ingest_context *context)
+{
+	struct kernel *kernel = xcalloc(1, sizeof(*kernel));
+
 	kernel->context = context;
-	kernel->source = source;
-	kernel->core = writer_define(context->writer, RECORD_OBJECT, &core);
+	kernel->source = context->options.kernel;
+	core_define(kernel);
 	kernel->generated = (struct generated){ .context = context, .space = &kernel->space };
 	modules_init(&kernel->modules, context, &kernel->space);
 	return kernel;
@@ -55,6 +61,16 @@ void kernel_destroy(struct kernel *kernel)
 	vec_free(&kernel->space);
 	map_free(&kernel->strays);
 	free(kernel);
+}
+
+void kernel_restart(struct kernel *kernel, u64 time_ns)
+{
+	location_cache_free(&kernel->core_locations);
+	vec_for_each(span, &kernel->core_symbols)
+		((struct table_symbol *)span->owner)->id = 0;
+	core_define(kernel);
+	modules_restart(&kernel->modules, time_ns);
+	generated_restart(&kernel->generated);
 }
 
 void kernel_apply(struct kernel *kernel, const struct input *input)

@@ -9,6 +9,7 @@ struct kernel;
 
 struct kernel *kernel_create(struct ingest_context *context);
 void kernel_destroy(struct kernel *kernel);
+void kernel_restart(struct kernel *kernel, u64 time_ns); /* see ingest_restart() */
 
 /* INPUT_TASK_GAP and the kinds after it. */
 void kernel_apply(struct kernel *kernel, const struct input *input);

@@ -213,13 +213,22 @@ struct module_load *module_load_create(struct ingest_context *context, struct mo
 	return steal(load);
 }
 
-void module_load_destroy(struct module_load *load)
+void module_load_forget(struct module_load *load)
 {
 	location_cache_free(&load->text.locations);
 	symbol_table_free(&load->symbols);
 	map_free(&load->kept);
 	vec_free(&load->stubs);
 	arena_free(&load->stub_arena);
+	load->id = 0;
+	load->has_symbols = false;
+	load->file = NULL;
+	load->object.path = NULL;
+}
+
+void module_load_destroy(struct module_load *load)
+{
+	module_load_forget(load);
 	layout_free(&load->layout);
 	free(load);
 }

@@ -29,6 +29,9 @@ struct module_load *module_load_create(struct ingest_context *context, struct mo
 				       u64 source_id);
 void module_load_destroy(struct module_load *load);
 
+/* Drops all that refers to the capture or to the .ko, as if it had never been written. */
+void module_load_forget(struct module_load *load);
+
 /* Puts the object, as it is now, into the capture. */
 void module_load_write(struct module_load *load);
 

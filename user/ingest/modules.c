@@ -17,6 +17,25 @@ void modules_free(struct modules *modules)
 	module_files_destroy(modules->files);
 }
 
+void modules_restart(struct modules *modules, u64 time_ns)
+{
+	module_files_destroy(modules->files);
+	modules->files = module_files_create(modules->context);
+	map_for_each(entry, &modules->by_load) {
+		struct module_load *load = entry->pointer;
+		struct object *object = &load->object;
+
+		module_load_forget(load);
+		load->files = modules->files;
+		object->flags |= OBJECT_FOUND_LOADED;
+		object->loader_pid = 0;
+		object->since_ns = time_ns;
+		object->live_ns = 0;
+		object->init_until_ns = object->init_until_ns ? time_ns : 0;
+		module_load_write(load);
+	}
+}
+
 static void load_begin(struct modules *modules, const struct input *input)
 {
 	const struct layout_input *event = (const void *)input->body;

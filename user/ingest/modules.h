@@ -14,6 +14,7 @@ struct modules {
 
 void modules_init(struct modules *modules, struct ingest_context *context, struct space *space);
 void modules_free(struct modules *modules);
+void modules_restart(struct modules *modules, u64 time_ns); /* see ingest_restart() */
 
 /* INPUT_MODULE_* */
 void modules_apply(struct modules *modules, const struct input *input);

@@ -285,6 +285,18 @@ struct tasks *tasks_create(struct ingest_context *context)
 	return tasks;
 }
 
+void tasks_restart(struct tasks *tasks)
+{
+	/* By task, since a process that has lost its PID may still be winding down. */
+	map_for_each(entry, &tasks->by_tid) {
+		struct task *task = entry->pointer;
+
+		task->id = 0;
+		user_space_restart(&task->process->space);
+	}
+	user_files_restart(&tasks->files);
+}
+
 void tasks_destroy(struct tasks *tasks)
 {
 	tasks_forget(tasks);

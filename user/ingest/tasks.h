@@ -9,6 +9,7 @@ struct tasks;
 
 struct tasks *tasks_create(struct ingest_context *context);
 void tasks_destroy(struct tasks *tasks);
+void tasks_restart(struct tasks *tasks); /* see ingest_restart() */
 
 /* INPUT_FORK to INPUT_TASK_GAP. */
 void tasks_apply(struct tasks *tasks, const struct input *input);

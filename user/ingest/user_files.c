@@ -36,14 +36,19 @@ static void file_close(struct user_file *file)
 		inspector_close(steal(file->open));
 }
 
-static void file_destroy(struct user_file *file)
+static void file_forget_objects(struct user_file *file)
 {
-	file_close(file);
 	vec_for_each(object, &file->objects) {
 		location_cache_free(&object->locations);
 		map_free(&object->symbol_ids);
 	}
 	vec_free(&file->objects);
+}
+
+static void file_destroy(struct user_file *file)
+{
+	file_close(file);
+	file_forget_objects(file);
 	vec_free(&file->code);
 	vec_free(&file->sections);
 	arena_free(&file->names);
@@ -55,6 +60,12 @@ void user_files_free(struct user_files *files)
 	vec_for_each(file, &files->all)
 		file_destroy(*file);
 	vec_free(&files->all);
+}
+
+void user_files_restart(struct user_files *files)
+{
+	vec_for_each(file, &files->all)
+		file_forget_objects(*file);
 }
 
 static bool file_is_idle(const struct user_file *file)

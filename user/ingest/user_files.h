@@ -45,6 +45,7 @@ struct user_files {
 };
 
 void user_files_free(struct user_files *files);
+void user_files_restart(struct user_files *files); /* see ingest_restart() */
 
 /*
  * The file behind @map, as a sample at @time_ns ran it, for the caller to put. Without proof it is

@@ -43,13 +43,21 @@ void user_space_clear(struct user_space *space)
 	space->complete = false;
 }
 
-void user_space_free(struct user_space *space)
+void user_space_restart(struct user_space *space)
 {
-	user_space_clear(space);
+	vec_for_each(mapping, &space->mappings)
+		(*mapping)->defined = false;
 	vec_for_each(placement, &space->placements)
 		user_file_put(placement->file);
 	vec_free(&space->placements);
+	jit_restart(space->jit);
+}
+
+void user_space_free(struct user_space *space)
+{
 	jit_destroy(steal(space->jit));
+	user_space_clear(space);
+	user_space_restart(space);
 }
 
 static void space_sweep(struct user_space *space)

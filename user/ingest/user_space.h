@@ -31,6 +31,8 @@ struct user_space {
 /* Forgets the mappings, but not what the capture says of the process. */
 void user_space_clear(struct user_space *space);
 void user_space_free(struct user_space *space);
+/* The other way round, for a new capture. */
+void user_space_restart(struct user_space *space);
 
 /* Samples before @trusted_ns do not see the mapping. */
 void user_space_map(struct user_space *space, const struct mmap_input *map, u64 time_ns,

@@ -13,6 +13,11 @@ bool output_is_stdout(const char *path)
 	return !strcmp(path, "-");
 }
 
+bool output_is_stream(const char *path)
+{
+	return output_is_stdout(path) || !strcmp(path, "/dev/null");
+}
+
 struct error *output_explain(const struct output *output, struct error *cause)
 {
 	const char *remedy = "choose another place with -o";
@@ -59,7 +64,7 @@ struct error *output_open(struct output *output, const char *path)
 				EINVAL,
 				"a capture is binary, and standard output is a terminal; pipe it into 'kprofx-report -i -' or name a file");
 		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	} else if (!strcmp(path, "/dev/null")) {
+	} else if (output_is_stream(path)) {
 		output->fd = open(path, O_WRONLY | O_CLOEXEC);
 	} else if (!lstat(path, &existing) && !S_ISREG(existing.st_mode)) {
 		return error_new(EINVAL, "%s is %s; name a file, or use '-o -' and redirect", path,

@@ -24,5 +24,6 @@ struct error *output_close(struct output *output);
 struct error *output_explain(const struct output *output, struct error *cause);
 
 bool output_is_stdout(const char *path);
+bool output_is_stream(const char *path); /* that, or /dev/null */
 
 #endif

@@ -16,7 +16,7 @@ struct pipeline {
 	pthread_cond_t changed;
 	struct batch backlog;
 	u64 watermark_ns;
-	bool has_work, finishing, failed;
+	bool has_work, working, finishing, failed;
 	struct totals totals;
 };
 
@@ -37,6 +37,7 @@ static bool backlog_take(struct pipeline *pipeline, struct batch *batch, u64 *wa
 	while (!pipeline->has_work && !pipeline->finishing)
 		pthread_cond_wait(&pipeline->changed, &pipeline->lock);
 	has_work = pipeline->has_work;
+	pipeline->working = has_work;
 	pipeline->has_work = false;
 	batch_swap(batch, &pipeline->backlog);
 	*watermark_ns = pipeline->watermark_ns;
@@ -60,6 +61,7 @@ static void *pipeline_run(void *argument)
 			flushed_ns = watermark_ns;
 		}
 		pthread_mutex_lock(&pipeline->lock);
+		pipeline->working = false;
 		pipeline->failed = failed;
 		pipeline->totals = totals_of(pipeline->ingest, pipeline->writer);
 		pthread_mutex_unlock(&pipeline->lock);
@@ -83,6 +85,7 @@ struct error *pipeline_start(struct ingest *ingest, struct writer *writer, u64 f
 		.ingest = ingest,
 		.writer = writer,
 		.flush_ns = flush_ns,
+		.totals = totals_of(ingest, writer),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
@@ -121,6 +124,16 @@ bool pipeline_progress(struct pipeline *pipeline, struct totals *totals)
 	failed = pipeline->failed;
 	pthread_mutex_unlock(&pipeline->lock);
 	return !failed;
+}
+
+bool pipeline_is_idle(struct pipeline *pipeline)
+{
+	bool busy;
+
+	pthread_mutex_lock(&pipeline->lock);
+	busy = pipeline->has_work || pipeline->working;
+	pthread_mutex_unlock(&pipeline->lock);
+	return !busy;
 }
 
 void pipeline_finish(struct pipeline *pipeline)

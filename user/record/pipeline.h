@@ -26,6 +26,9 @@ void pipeline_push(struct pipeline *pipeline, struct batch *batch, u64 watermark
 /* False once writing has failed. */
 bool pipeline_progress(struct pipeline *pipeline, struct totals *totals);
 
+/* Whether finishing would take no time. */
+bool pipeline_is_idle(struct pipeline *pipeline);
+
 /* Works off the backlog, and frees the pipeline. */
 void pipeline_finish(struct pipeline *pipeline);
 

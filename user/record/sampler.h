@@ -65,7 +65,7 @@ struct sampler_ops {
 	struct error *(*drain)(struct sampler *sampler, struct batch *batch, u64 *watermark_ns);
 	/* Ends sampling. One more drain gets all the rest. */
 	struct error *(*stop)(struct sampler *sampler);
-	/* Fills in the count and times of event @index, after stop. */
+	/* Fills in the count and times of event @index so far. They are final after stop. */
 	struct error *(*count)(struct sampler *sampler, size_t index, struct event *event);
 	void (*close)(struct sampler *sampler);
 };

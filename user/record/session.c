@@ -3,20 +3,16 @@
 
 #include <errno.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #include "base/intern.h"
-#include "base/text.h"
 #include "record/events.h"
-#include "record/machine.h"
-#include "record/output.h"
 #include "record/sideband.h"
+#include "record/sink.h"
 #include "record/target.h"
 #include "record/waiter.h"
 
-/* Together these keep what a killed recorder loses under a second. */
+/* With the sink's flushes, this keeps what a killed recorder loses under a second. */
 #define DRAIN_NS (200 * NSEC_PER_MSEC)
-#define FLUSH_NS (500 * NSEC_PER_MSEC)
 
 #define RING_SIZE_SMALL (512 << 10)
 #define RING_SIZE_LARGE (8 << 20)
@@ -33,17 +29,11 @@ struct session {
 	struct session_options *options;
 	struct workload workload;
 	struct waiter waiter;
-	struct output output;
 	struct sideband *sideband;
 	struct sampler *sampler;
 	struct batch batch;
 	struct intern warnings; /* that the user has seen */
-
-	struct recording recording;
-	struct arena strings;
-	struct writer *writer;
-	struct ingest *ingest;
-	struct pipeline *pipeline;
+	struct sink sink;
 };
 
 static struct error *sampler_open(struct session *session)
@@ -116,67 +106,6 @@ static struct error *sampler_start(struct session *session)
 	return sampler_start_as_asked(session);
 }
 
-static struct event event_describe(const struct event_spec *spec)
-{
-	return (struct event){
-		.name = spec->name,
-		.flags = event_is_time(spec) ? EVENT_IS_TIME : 0,
-		.frequency = spec->frequency,
-		.period = spec->period,
-	};
-}
-
-static struct error *capture_begin(struct session *session)
-{
-	const struct session_options *options = session->options;
-	struct recording *recording = &session->recording;
-	AUTO_FREE char *command_line = text_quote_command(options->argv);
-	struct ingest_options ingest = {
-		.arch = arch_host(),
-		.kernel_release = recording->kernel,
-		.kernel = session->sampler->kernel,
-		.live = true,
-		.user_callers = options->sampling.call_graph >= CALL_GRAPH_FP,
-		.debug_dirs = options->debug_dirs,
-		.command = options->command,
-	};
-
-	recording->command = arena_strdup(&session->strings, command_line);
-	recording->sampler = session->sampler->name;
-	recording->call_graph = call_graph_names[options->sampling.call_graph];
-	recording->recorder_version = KPROFX_VERSION;
-	recording->module_version = session->sampler->module_version;
-
-	session->writer = writer_create(session->output.fd);
-	writer_define(session->writer, RECORD_RECORDING, recording);
-	vec_for_each(spec, &options->sampling.events) {
-		struct event event = event_describe(spec);
-
-		writer_define(session->writer, RECORD_EVENT, &event);
-	}
-	TRY(ingest_create(&ingest, session->writer, &session->ingest));
-	/* A full disk shows now, while the earlier capture still has its name. */
-	TRY(output_explain(&session->output, writer_flush(session->writer)));
-	/* Somebody may be watching the other end of a pipe. */
-	return pipeline_start(session->ingest, session->writer,
-			      output_is_stdout(options->output) ? 0 : FLUSH_NS, &session->pipeline);
-}
-
-static struct error *capture_end(struct session *session, u64 end_ns)
-{
-	const struct event_specs *events = &session->options->sampling.events;
-
-	for (size_t i = 0; i < events->len; i++) {
-		struct event event = event_describe(&events->at[i]);
-
-		event.flags |= EVENT_COUNTED;
-		if (!error_discard(session->sampler->ops->count(session->sampler, i, &event)))
-			writer_redefine(session->writer, RECORD_EVENT, i + 1, &event);
-	}
-	TRY(output_explain(&session->output, writer_finish(session->writer, end_ns)));
-	return output_close(&session->output);
-}
-
 static void warnings_show(struct session *session)
 {
 	batch_for_each(input, &session->batch) {
@@ -197,7 +126,7 @@ static struct error *session_drain(struct session *session, bool last)
 	TRY(sideband_drain(session->sideband, &session->batch));
 	if (session->options->warn)
 		warnings_show(session);
-	pipeline_push(session->pipeline, &session->batch, last ? ~0ULL : watermark_ns);
+	sink_push(&session->sink, &session->batch, last ? ~0ULL : watermark_ns);
 	return NULL;
 }
 
@@ -212,20 +141,12 @@ static void open_files_allow_many(void)
 	}
 }
 
-static void start_time_note(struct session *session)
-{
-	struct timespec wall;
-
-	clock_gettime(CLOCK_REALTIME, &wall);
-	session->recording.start_ns = session->sampler->ops->now(session->sampler);
-	session->recording.start_unix_ns = wall.tv_sec * NSEC_PER_SEC + wall.tv_nsec;
-}
-
 /* Nothing here runs the command or touches an earlier capture. */
 static struct error *session_prepare(struct session *session)
 {
 	struct session_options *options = session->options;
 	struct target *target = &options->sampling.target;
+	u64 start_ns;
 
 	TRY(target_resolve(target));
 	if (options->command[0])
@@ -235,17 +156,16 @@ static struct error *session_prepare(struct session *session)
 	if (options->command[0] && !options->all_cpus && !target->cpus.len && !target->pids.len)
 		target_set_command(target, session->workload.pid);
 	open_files_allow_many();
-	machine_describe(&session->recording, &session->strings);
 
 	session->sideband = sideband_create();
 	TRY(sampler_open(session));
-	TRY(output_open(&session->output, options->output));
+	TRY(sink_open(&session->sink, options));
 	TRY(sideband_start(session->sideband, target, session->sampler, &session->batch));
-	start_time_note(session);
+	start_ns = session->sampler->ops->now(session->sampler);
 	TRY(sampler_start(session));
 	waiter_add_doorbell(&session->waiter, session->sampler->doorbell);
 	waiter_add_doorbell(&session->waiter, sideband_doorbell(session->sideband));
-	return capture_begin(session);
+	return sink_begin(&session->sink, session->sampler, start_ns);
 }
 
 static struct error *session_record(struct session *session, struct totals *totals)
@@ -255,11 +175,12 @@ static struct error *session_record(struct session *session, struct totals *tota
 
 	if (session->workload.pid)
 		TRY(workload_start(&session->workload));
-	TRY(output_publish(&session->output));
+	TRY(sink_publish(&session->sink));
 	waiter_start(&session->waiter, options->duration_ns);
 	do {
+		TRY(sink_rotate_if_due(&session->sink));
 		TRY(session_drain(session, false));
-		if (!pipeline_progress(session->pipeline, totals))
+		if (!pipeline_progress(session->sink.pipeline, totals))
 			break;
 		if (options->progress)
 			options->progress(totals, waiter_elapsed_ns(&session->waiter));
@@ -268,38 +189,26 @@ static struct error *session_record(struct session *session, struct totals *tota
 	TRY(session->sampler->ops->stop(session->sampler));
 	end_ns = session->sampler->ops->now(session->sampler);
 	TRY(session_drain(session, true));
-	pipeline_finish(steal(session->pipeline));
-	TRY(capture_end(session, end_ns));
-	*totals = totals_of(session->ingest, session->writer);
-	return NULL;
+	return sink_end(&session->sink, end_ns, totals);
 }
 
 /* Returns the command's status. */
 static int session_close(struct session *session)
 {
-	if (session->pipeline) {
-		pipeline_finish(session->pipeline);
-		error_discard(writer_flush(session->writer));
-	}
-	if (session->ingest)
-		ingest_destroy(session->ingest);
-	if (session->writer)
-		writer_destroy(session->writer);
+	sink_close(&session->sink);
 	if (session->sampler)
 		session->sampler->ops->close(session->sampler);
 	if (session->sideband)
 		sideband_destroy(session->sideband);
-	error_discard(output_close(&session->output));
 	vec_free(&session->batch);
 	intern_free(&session->warnings);
-	arena_free(&session->strings);
 	workload_cancel(&session->workload);
 	return waiter_close(&session->waiter);
 }
 
 struct error *session_run(struct session_options *options, struct session_result *result)
 {
-	struct session session = { .options = options, .output.fd = -1 };
+	struct session session = { .options = options };
 	struct error *error =
 		session_prepare(&session) ?: session_record(&session, &result->totals);
 

@@ -20,6 +20,8 @@ struct session_options {
 	bool all_cpus; /* even though there is a command */
 	enum sampler_choice sampler;
 	u64 duration_ns;
+	u64 rotate_ns; /* if not 0, the output is a series of captures of this length, */
+	u64 keep; /* of which so many stay; 0 for all */
 	char *const *debug_dirs; /* each of these ends with NULL */
 	char *const *command;
 	char *const *argv;

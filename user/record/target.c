@@ -7,8 +7,6 @@
 #include "base/file.h"
 #include "record/proc.h"
 
-DEFINE_CLEANUP(DIR *, closedir)
-
 static struct error *cpus_check(const struct number_list *cpus)
 {
 	AUTO_FREE char *text = file_read_line("/sys/devices/system/cpu/online");

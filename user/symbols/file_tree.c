@@ -10,8 +10,6 @@
 
 #define MODULE_LIST_MAX (4 << 20)
 
-DEFINE_CLEANUP(DIR *, closedir)
-
 struct walk {
 	struct file_tree *tree;
 	VEC(const char *) directories;
