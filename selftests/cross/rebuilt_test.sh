@@ -8,7 +8,7 @@
 
 REBUILT=${KPROFX_ARTIFACTS:-}/rebuilt
 SLOWER='.object == "kpx_pace" and .symbol == "pace_loops" and .status == "both" and
-	.significant and .new > 2 * .base and .base > 0'
+	.significant and .new > 2 * .base'
 
 # line_of VERSION LOOP: the first of the loop's two lines.
 line_of() {
@@ -57,7 +57,7 @@ was=$(line_of base second)
 now=$(line_of slower second)
 ktap_plan 12
 ktap_check "every address and line has moved" everything_moved
-ktap_check "the top row is the function" holds bare symbol ".[0] | $SLOWER"
+ktap_check "the top row is the function" holds bare symbol ".[0] | $SLOWER and .base > 0"
 ktap_check "the top row is the line, by its neighbours' text" top_line text edited false
 ktap_check "the top row is the line, without any text" top_line bare distance true
 for kind in text bare; do

@@ -140,6 +140,9 @@ static struct sighting *number_scope(struct line_search *state, struct sighting 
 		vec_extend(&state->pairings, version.len);
 		if (model.len)
 			versions_pair(&model, &version);
+		for (size_t i = 0; i < model.len; i++)
+			state->pairings.at[model_line + i] =
+				max(state->pairings.at[model_line + i], model.at[i].pairing);
 		for (; each < end; each++) {
 			const struct version_line *line = &version.at[each->line];
 			enum line_pairing *pairing;

@@ -163,10 +163,13 @@ static void pair_by_distance(struct version *shorter, struct version *longer)
 			place = i;
 		}
 	}
+	vec_for_each(line, longer)
+		line->pairing = LINE_DISTANCE;
 	for (size_t i = 0; i < shorter->len; i++) {
 		u32 distance = shorter->at[i].number - shorter->at->number;
 		struct version_line *other = line_at(longer, distance + (i < place ? 0 : inserted));
 
+		shorter->at[i].pairing = LINE_DISTANCE;
 		if (other) {
 			pair(&shorter->at[i], other, LINE_DISTANCE);
 			pairs++;

@@ -29,7 +29,7 @@ struct version {
 	size_t len;
 };
 
-/* Sets the pairing and partner of every line of both. */
+/* Sets the pairing and partner of every line. Without text, to have no partner is unsure too. */
 void versions_pair(struct version *a, struct version *b);
 
 static inline bool line_pairing_is_sure(enum line_pairing pairing)

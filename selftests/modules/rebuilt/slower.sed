@@ -5,8 +5,7 @@
 # A new function above all others moves every address and line.
 /^static u64 result;/a\
 \
-u64 pace_added(u64 value);\
-noinline u64 pace_added(u64 value)\
+static noinline u64 pace_added(u64 value)\
 {\
 	return value * READ_ONCE(result) + rounds;\
 }
