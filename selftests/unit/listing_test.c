@@ -82,7 +82,7 @@ static void define_module(struct writer *writer, u64 address, const char *name, 
 static void define_targets(struct writer *writer)
 {
 	static const char *const names[] = { "kfree", "__x86_return_thunk",
-					     "__x86_indirect_thunk_rax" };
+					     "__x86_indirect_thunk_array" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		writer_define(writer, RECORD_SYMBOL,
@@ -113,10 +113,12 @@ static void targets_are_those_of_the_time(void)
 	put_branch(&code, "\xe8", CORE + 48);
 	put_branch(&code, "\xe8", MODULE + 0x500);
 	put_branch(&code, "\xe8", MODULE);
-	CHECK_LISTS(false,
-		    "callq kfree; callq present; callq 0xffffffffc0423000; "
-		    "callq 0xffffffffbf123030; callq .text+0x500; callq f",
-		    "x86_64", code.at, code.len, .define_more = define_targets);
+	put_branch(&code, "\xe8", CORE + 32);
+	CHECK_LISTS(
+		false,
+		"callq kfree; callq present; callq 0xffffffffc0423000; "
+		"callq 0xffffffffbf123030; callq .text+0x500; callq f; callq __x86_indirect_thunk_rax",
+		"x86_64", code.at, code.len, .define_more = define_targets);
 }
 
 static void blocks_end_as_the_code_does(void)

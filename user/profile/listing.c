@@ -69,6 +69,9 @@ static const char *target_spell(struct listing *listing, const struct code_targe
 
 	if (!name || !*name)
 		return NULL;
+	/* The array of thunks begins with that of the first register, and kallsyms gives one name. */
+	if (text_has_prefix(name, "__x86_indirect_") && text_has_suffix(name, "_array"))
+		name = keep(listing, "%.*srax", (int)(strlen(name) - strlen("array")), name);
 	if (foreign)
 		name = keep(listing, "%s:%s", target->object, name);
 	if (target->offset < 0)
