@@ -15,8 +15,7 @@ install: $(VERSIONS)
 
 $(OUT)/%/kpx_pace.c: kpx_pace.c slower.sed Makefile
 	@mkdir -p $(@D)
-	@printf '%s\n' 'obj-m := kpx_pace.o' \
-		'ccflags-y := -g $$(call cc-option,-fno-toplevel-reorder)' >$(@D)/Kbuild
+	@printf '%s\n' 'obj-m := kpx_pace.o' 'ccflags-y := -g' >$(@D)/Kbuild
 	@sed $(if $(filter slower,$*),-f slower.sed,'') $< >$(@D)/source
 	@echo '#line 1 "/run/kpx_pace.c"' | cat - $(@D)/source >$@
 
