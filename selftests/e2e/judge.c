@@ -242,17 +242,22 @@ static enum verdict judge_spin(const struct claim *claim, const struct spin *spi
 static void count_reuse(const struct claim *claim, const struct spin *spin, enum verdict verdict,
 			bool placed)
 {
-	for (size_t i = truth.loads.len; i--;) {
-		const struct load *load = &truth.loads.at[i];
+	int row_length = strcspn(spin->key, "/");
+	bool core = false, init = false;
+
+	vec_for_each(load, &truth.loads) {
 		const struct symbol *symbol = symbol_covering(&load->symbols, claim->ip);
 
 		if (!symbol || load->loaded > claim->time ||
 		    (is_alive(load, claim->time) && same(load->name, spin->object)))
 			continue;
-		count(verdict, placed, "reused-%s/%.*s", symbol->init ? "init" : "core",
-		      (int)strcspn(spin->key, "/"), spin->key);
-		return;
+		init |= symbol->init;
+		core |= !symbol->init;
 	}
+	if (core)
+		count(verdict, placed, "reused-core/%.*s", row_length, spin->key);
+	if (init)
+		count(verdict, placed, "reused-init/%.*s", row_length, spin->key);
 }
 
 static const char *get_text(json_object *row, const char *key)
