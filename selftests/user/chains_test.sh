@@ -17,7 +17,8 @@ vdso_is_named() {
 
 stubs_are_named() {
 	has_chain stubs "stubs $MAIN"
-	at_least 1 ' stubs u\|chains\|pthread_getconcurrency@plt\|'
+	# A real CPU may never take an interrupt at a lone jump. An emulator does at any block.
+	on_host || at_least 1 ' stubs u\|chains\|pthread_getconcurrency@plt\|'
 	equal "$(samples_like ' stubs u\|chains\|[^|]*plt')" \
 		"$(samples_like ' stubs u\|chains\|(pthread_getconcurrency|clock_gettime|prctl)@plt\|')"
 }

@@ -25,7 +25,7 @@ head -c 1500000 "$CC1" >data
 stacks_are_whole() {
 	local all cut
 
-	record --call-graph=dwarf,60k -m 32M -F 999 -- "${@:2}" >/dev/null
+	record --call-graph=dwarf,60k -F 999 -- "${@:2}" >/dev/null
 	all=$(samples_like "^[0-9]+ $1 .*u\\|")
 	cut=$(samples_like "^[0-9]+ $1 .*u\\|.*(CUT|MISSING)")
 	echo "$cut of $all stacks are not whole"

@@ -33,7 +33,9 @@ function is_incomplete(frames, i, n, name, doubt) {
 }
 
 # The stack cannot be read while its page is faulted in, nor on s390 during a task switch.
-/ k\|vmlinux\|(finish_task_switch|[_a-z]*(page_fault|el0_da|pgm_check))/ && / k\|[^ ]* u\|[^ ]* CUT$/ {
+# That leaves one frame, or two with a link register.
+/ k\|vmlinux\|(finish_task_switch|[_a-z]*(page_fault|el0_da|pgm_check))/ &&
+/ k\|[^ ]* u\|[^ ]* (u\|[^ ]* )?CUT$/ {
 	next
 }
 

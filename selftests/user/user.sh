@@ -25,6 +25,9 @@ else
 	require_kprofx
 fi
 
+# Rings that hold a whole spin's stack copies, however late the recorder runs.
+((EUID)) || RECORDER+=(-m 16M)
+
 # The scope of the whole-chain checks ends with the C library's start-up code.
 # shellcheck disable=SC2034
 MAIN='main _start'
@@ -92,7 +95,7 @@ at_least() {
 	found=$(samples_like "$2")
 	((found >= $1)) && return
 	echo "$found samples match $2, not $1"
-	sort -rn stacks | head -n 8 | cut -c -600
+	sort -rn stacks | sed -n 1,8p | cut -c -600
 	return 1
 }
 

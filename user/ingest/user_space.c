@@ -284,11 +284,13 @@ static enum code_kind ruleless_kind(const struct user_file *file, struct inspect
 		return CODE_ENTRY;
 	if (range_contains(file->entry, LOADER_ENTRY_SIZE, address) && file_is_loader(file))
 		return CODE_ENTRY;
+	if (file->kind == OBJECT_VDSO)
+		return symbol && symbol->address == address ? CODE_VDSO_START : CODE_VDSO;
 	if ((symbol && symbol->address == address) ||
 	    (section &&
 	     (text_has_prefix(section->name, ".plt") || !strcmp(section->name, ".iplt"))))
 		return CODE_FRAMELESS;
-	return file->kind == OBJECT_VDSO ? CODE_VDSO : CODE_OPAQUE;
+	return CODE_OPAQUE;
 }
 
 struct code_facts user_space_facts(struct user_space *space, const struct abi *abi, u64 time_ns,

@@ -69,6 +69,8 @@ void walk_stack(struct walk *walk, struct code_source *code, const struct frame 
 			step = frame_step_by_rule(frame, stack, facts.rule, caller);
 		} else if (facts.kind == CODE_ENTRY) {
 			step = STEP_OUTERMOST;
+		} else if (facts.kind == CODE_VDSO_START) {
+			step = frame_step_frameless(frame, stack, caller);
 		} else if (facts.kind == CODE_VDSO && link_leaves_vdso(code, frame, stack->abi)) {
 			step = frame_step_by_link(frame, stack, caller);
 		} else {
@@ -85,7 +87,8 @@ void walk_stack(struct walk *walk, struct code_source *code, const struct frame 
 static enum frame_pointer_use facts_frame_pointer_use(const struct code_facts *facts,
 						      const struct abi *abi)
 {
-	if (facts_show_signal(facts) || facts->kind == CODE_FRAMELESS || facts->kind == CODE_VDSO)
+	if (facts_show_signal(facts) || facts->kind == CODE_FRAMELESS || facts->kind == CODE_VDSO ||
+	    facts->kind == CODE_VDSO_START)
 		return FRAME_POINTER_INHERITED;
 	if (facts->rule && abi->frame_pointer)
 		return rule_frame_pointer_use(facts->rule, abi);

@@ -13,6 +13,7 @@ enum code_kind {
 	CODE_OPAQUE,
 	CODE_GENERATED, /* a JIT's, which keeps frame records if it wants to be profiled */
 	CODE_VDSO, /* on arm64 and riscv64 it has no rules, but is C with frame records */
+	CODE_VDSO_START, /* the first instruction of one of its functions */
 	CODE_FRAMELESS, /* a stub, or the first instruction of a function */
 	CODE_ENTRY, /* where a thread begins */
 };
