@@ -86,6 +86,25 @@ debian_unpack() (
 	links_make_relative "$dir"
 )
 
+# debian_register DIR SUITE ARCH: tells DIR's dpkg that the packages named on
+# standard input, which debian_unpack has put there, are installed.
+debian_register() (
+	local database=$1/var/lib/dpkg packages deb
+
+	mapfile -t packages
+	apt_open "$2" "$3"
+	mkdir -p "$database"/{info,updates}
+	echo 1 >"$database/info/format"
+	(cd "$apt_state/empty" && apt_get --print-uris download "${packages[@]}") |
+		while read -r _ deb _; do
+			dpkg-deb --field "$apt_state/debs/$deb"
+			printf 'Status: install ok installed\n\n'
+		done >"$database/status"
+	# shellcheck disable=SC2016 # dpkg-query expands this.
+	dpkg-query --admindir="$database" -W -f '${binary:Package}.list\n' |
+		env -C "$database/info" xargs touch
+)
+
 # An absolute link in tree $1 would lead to the host's file.
 links_make_relative() {
 	local link destination

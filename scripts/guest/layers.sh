@@ -121,6 +121,31 @@ disk_get() {
 	layer_get disk "disk-$target" disk_make "$root" "$kernel" "$(<"$parts/initramfs-init")"
 }
 
+# A root with dkms and the kernel's headers, whose packages dpkg knows.
+dkms_root_make() {
+	local packages
+
+	# shellcheck disable=SC2046 # One package a word.
+	packages=$(debian_resolve "$suite" "$deb_arch" $(<"$parts/root.packages") \
+		dpkg dkms "linux-headers-$(<"$kernel/release")" | grep -v '^linux-image')
+	debian_unpack tree "$suite" "$deb_arch" <<<"$packages"
+	debian_register tree "$suite" "$deb_arch" <<<"$packages"
+	# disk_make brings the kernel's own, with the same links to the headers.
+	rm -r tree/usr/lib/modules
+	cp -a "$root"/tree/etc/{passwd,group,mtab} tree/etc/
+	cp -a "$root"/tree/usr/bin/awk tree/usr/bin/
+	ln -s "$root/bin" bin
+}
+
+# Sets $disk, in place of disk_get.
+dkms_disk_get() {
+	root_get
+	kernel_get
+	layer_get dkms_root "root-dkms-$target" dkms_root_make "$root" "$kernel" "$(declare -f debian_register)"
+	root=$dkms_root
+	layer_get disk "disk-dkms-$target" disk_make "$root" "$(<"$parts/initramfs-init")"
+}
+
 debug_make() {
 	echo "linux-image-$(<"$kernel/release")-dbg" | debian_unpack . "$kernel_suite" "$deb_arch"
 }

@@ -38,6 +38,7 @@ job_pack() (
 	mkdir "$run/empty"
 	job_add work "${dir:-$run/empty}" .
 
+	[[ ! $dkms ]] || return 0
 	out_lock
 	for tool in kprofx-rec kprofx-report; do
 		[[ ! -f $out/$tool ]] || job_add usr/local/bin "$out" "$tool"
@@ -123,7 +124,7 @@ run_cleanup() {
 
 # guest_run CMD...
 guest_run() {
-	disk_get
+	"${dkms:+dkms_}disk_get"
 	qemu_pid=
 	run=$(mktemp -d --tmpdir kprofx-vm.XXXXXX)
 	trap run_cleanup EXIT
