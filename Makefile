@@ -7,15 +7,15 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 all: tools module
 
 # These install what is missing first, so they must not need the libraries yet.
-check demo:
+check check-packages demo:
 	@scripts/$@
 
 clean:
 	rm -rf $(O)
 
-.PHONY: all tools module check demo clean print-cflags
+.PHONY: all tools module check check-packages demo clean print-cflags
 
-ifneq ($(filter-out check demo clean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out check check-packages demo clean,$(or $(MAKECMDGOALS),all)),)
 include user/flags.mk
 endif
 
@@ -66,3 +66,5 @@ endif
 
 print-cflags:
 	@echo $(KPROFX_CFLAGS)
+
+include scripts/packaging/install.mk
