@@ -27,6 +27,8 @@ LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard user/*/*.c))
 # Views register themselves, so nothing would pull them out of the archive.
 VIEW_SOURCES := $(wildcard user/view/*.c user/export/*.c)
 PROGRAMS := $(patsubst user/cli/%.c,$(O)/bin/kprofx-%,$(wildcard user/cli/rec.c user/cli/report.c))
+PPROF := $(O)/generated/pprof.pb-c
+PROTOC_C ?= protoc-c
 
 tools: $(O)/libkprofx.a $(PROGRAMS)
 
@@ -38,7 +40,7 @@ $(PROGRAMS) $(O)/bin/synthetic: $(call objects,$(CLI_SHARED)) $(O)/libkprofx.a
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(O)/libkprofx.a $(KPROFX_LDLIBS)
 
-$(O)/libkprofx.a: $(call objects,$(LIB_SOURCES))
+$(O)/libkprofx.a: $(call objects,$(LIB_SOURCES)) $(PPROF).o
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -49,6 +51,17 @@ $(O)/obj/%.o: %.c user/flags.mk VERSION
 
 # The assembler reads these, so the compiler's lists of dependencies lack them.
 $(call objects,user/export/html.c user/export/svg.c): $(wildcard user/export/page/*)
+
+$(PPROF).c $(PPROF).h &: user/export/pprof.proto
+	@mkdir -p $(@D)
+	@$(PROTOC_C) --proto_path=$(<D) --c_out=$(@D) $<
+
+$(PPROF).o: $(PPROF).c user/flags.mk
+	@$(CC) $(KPROFX_CFLAGS) $(CPPFLAGS) $(CFLAGS) -w -c -o $@ $<
+
+PPROF_USERS := $(call objects,$(wildcard user/export/pprof*.c)) print-cflags
+$(PPROF_USERS): $(PPROF).h
+$(PPROF_USERS): KPROFX_CFLAGS += -isystem $(dir $(PPROF))
 
 -include $(wildcard $(O)/obj/*/*/*.d)
 

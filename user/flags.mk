@@ -9,7 +9,7 @@ CFLAGS ?= -O2 -g
 # LLVM is loaded at run time, so only its headers are needed, and any architecture's will do.
 LLVM_INCLUDE ?= $(lastword $(sort $(wildcard /usr/lib/llvm-*/include)))
 
-KPROFX_PACKAGES := libmnl libkmod libdw libelf libzstd liblzma zlib json-c
+KPROFX_PACKAGES := libmnl libkmod libdw libelf libzstd liblzma zlib json-c libprotobuf-c ncursesw
 
 KPROFX_WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes -Wwrite-strings -Wno-unused-parameter -Wno-missing-field-initializers \

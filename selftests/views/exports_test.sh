@@ -148,7 +148,7 @@ no_export_depends_on_where_the_kernel_was() {
 	for place in here there; do
 		(
 			cd "$place"
-			kprofx-report --folded --svg one.svg --html one.html >one.folded
+			kprofx-report --folded --svg one.svg --html one.html --pprof one.pb.gz >one.folded
 			kprofx-report --diff kprofx.data --folded --svg two.svg --html two.html >two.folded
 			kprofx-report --annotate work >../"$place.code"
 		)
@@ -187,9 +187,9 @@ a_failed_write_leaves_the_good_file() {
 
 	mkdir kept
 	echo good >kept/out
-	for option in --svg --html; do
+	for option in --svg --html --pprof; do
 		refuses 1 'cannot write kept/out: File too large; ' \
-			prlimit --fsize=1000 kprofx-report --cpu 1 "$option" kept/out
+			prlimit --fsize=200 kprofx-report --cpu 1 "$option" kept/out
 		refuses 1 'cannot write absent/out: No such file' kprofx-report "$option" absent/out
 		refuses 1 'cannot write kept: Is a directory' kprofx-report "$option" kept
 		refuses 1 'cannot write /dev/full: No space' kprofx-report "$option" /dev/full
