@@ -14,6 +14,7 @@
  *   loss reason= cpu= event= count=
  *   warning text=
  *   samples stack= n= thread= cpu= event= period= time=
+ *   flush                                                  for a reader at the other end of a pipe
  *   end time=                                              without it, the capture is cut short
  *
  * A stack is frames with commas, innermost first: OBJECT:ADDRESS, an address alone, cut or missing.
@@ -251,6 +252,11 @@ static void add_ending(void)
 	error_discard(writer_finish(writer, number_or("time", now_ns)));
 }
 
+static void flush(void)
+{
+	error_discard(writer_flush(writer));
+}
+
 static const char *unquote(const char *value)
 {
 	char *plain = arena_strdup(&strings, value), *to = plain;
@@ -267,12 +273,19 @@ static bool take_line(char *line)
 		const char *name;
 		void (*add)(void);
 	} verbs[] = {
-		{ "recording", add_recording }, { "event", add_event },
-		{ "object", add_object },	{ "section", add_section },
-		{ "symbol", add_symbol },	{ "mapping", add_mapping },
-		{ "thread", add_thread },	{ "loss", add_loss },
-		{ "warning", add_warning },	{ "samples", add_samples },
-		{ "line", add_line },		{ "end", add_ending },
+		{ "recording", add_recording },
+		{ "event", add_event },
+		{ "object", add_object },
+		{ "section", add_section },
+		{ "symbol", add_symbol },
+		{ "mapping", add_mapping },
+		{ "thread", add_thread },
+		{ "loss", add_loss },
+		{ "warning", add_warning },
+		{ "samples", add_samples },
+		{ "line", add_line },
+		{ "end", add_ending },
+		{ "flush", flush },
 	};
 	char *rest, *name = strtok_r(line, " \t\n", &rest), *word;
 

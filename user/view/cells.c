@@ -12,16 +12,21 @@ void cell_period(struct table *table, const struct profile_event *event, u64 per
 		cell_number(table, period);
 }
 
+enum style weight_style(struct weight weight, struct weight whole)
+{
+	if (!weight.samples)
+		return STYLE_FAINT;
+	if (!weight_reaches(weight, whole, WARM_SHARE))
+		return STYLE_PLAIN;
+	return weight_reaches(weight, whole, HOT_SHARE) ? STYLE_HOT : STYLE_WARM;
+}
+
 void cells_weight(struct table *table, const struct profile_event *event, struct weight weight)
 {
-	enum style style = weight.samples ? STYLE_PLAIN : STYLE_FAINT;
-
 	cell_count(table, weight.samples);
-	table_style(table, style);
+	table_style(table, weight.samples ? STYLE_PLAIN : STYLE_FAINT);
 	cell_period(table, event, weight.period);
-	if (weight.samples && weight_reaches(weight, event->whole, WARM_SHARE))
-		style = weight_reaches(weight, event->whole, HOT_SHARE) ? STYLE_HOT : STYLE_WARM;
-	table_style(table, style);
+	table_style(table, weight_style(weight, event->whole));
 	cell_figure(table, figure_percent(weight.period, event->whole.period).text);
 }
 

@@ -44,6 +44,7 @@ void cells_function(struct table *table, const struct profile *profile,
 
 void cell_id(struct table *table, u32 id); /* of a task or CPU; PID_NONE and CPU_NONE are unknown */
 
+enum style weight_style(struct weight weight, struct weight whole);
 enum style binary_style(const struct binary *binary);
 
 /* In text: flushes @table, and starts the part of the view that is about @event. */

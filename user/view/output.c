@@ -7,6 +7,12 @@
 #include "base/file.h"
 #include "base/text.h"
 
+static const char *const codes[] = {
+	[STYLE_PLAIN] = "\033[m",    [STYLE_STRONG] = "\033[1m",  [STYLE_FAINT] = "\033[2m",
+	[STYLE_NOTE] = "\033[33m",   [STYLE_HOT] = "\033[31m",	  [STYLE_WARM] = "\033[32m",
+	[STYLE_KERNEL] = "\033[36m", [STYLE_MODULE] = "\033[35m",
+};
+
 static void start_pager(struct output *output)
 {
 	/* NOLINTNEXTLINE(cert-env33-c): $PAGER is a shell command by convention. */
@@ -18,7 +24,7 @@ static void start_pager(struct output *output)
 
 void output_flush(struct output *output)
 {
-	if (!output->pending.len)
+	if (!output->pending.len || output->fd < 0)
 		return;
 	if (output->pager_command)
 		start_pager(output);
@@ -49,19 +55,24 @@ struct error *output_close(struct output *output)
 void output_paint(const struct output *output, struct buffer *buffer, enum style style,
 		  const void *text, size_t size)
 {
-	static const char *const codes[] = {
-		[STYLE_STRONG] = "\033[1m",  [STYLE_FAINT] = "\033[2m", [STYLE_NOTE] = "\033[33m",
-		[STYLE_HOT] = "\033[31m",    [STYLE_WARM] = "\033[32m", [STYLE_KERNEL] = "\033[36m",
-		[STYLE_MODULE] = "\033[35m",
-	};
-	static const char reset[] = "\033[m";
-	const char *code = output->colour && size ? codes[style] : NULL;
+	const char *code = output->colour && size && style ? codes[style] : NULL;
 
 	if (code)
 		buffer_put(buffer, code, strlen(code));
 	buffer_put(buffer, text, size);
 	if (code)
-		buffer_put(buffer, reset, strlen(reset));
+		buffer_puts(buffer, codes[STYLE_PLAIN]);
+}
+
+const char *output_skip_paint(const char *text, enum style *style)
+{
+	for (size_t i = 0; *text == '\033' && i < ARRAY_SIZE(codes);)
+		if (text_has_prefix(text, codes[i++])) {
+			*style = i - 1;
+			text += strlen(codes[*style]);
+			i = 0;
+		}
+	return text;
 }
 
 /* Up to the last space that fits; a word that is too long stays whole. */

@@ -31,7 +31,7 @@ enum style {
 };
 
 struct output {
-	int fd;
+	int fd; /* or -1, to leave everything in @pending */
 	enum format format;
 	const char *view; /* if set, each row of JSON or CSV starts with it, under the key "view" */
 
@@ -70,6 +70,9 @@ static inline void output_puts(struct output *output, const char *text)
 /* Appends @text to @buffer in @style, if @output has colour. */
 void output_paint(const struct output *output, struct buffer *buffer, enum style style,
 		  const void *text, size_t size);
+
+/* Steps over the codes of output_paint() at the start of @text, and keeps @style up with them. */
+const char *output_skip_paint(const char *text, enum style *style);
 
 /* A line of prose, escaped, and wrapped on a terminal. Only text has any: other formats drop it. */
 PRINTF(3, 4) void output_line(struct output *output, enum style style, const char *format, ...);
