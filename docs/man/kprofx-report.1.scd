@@ -14,7 +14,7 @@ kprofx-report - show where the time went in a capture
 
 Reads captures of *kprofx-rec*(1) and files of *perf-record*(1). It needs no
 privilege. A name is right or unknown: code without a symbol is shown as
-_object_:_section_+0x_offset_, and a file is used only if its build ID matches.
+a place such as xfs:.text+0x800, and a file is used only if its build ID matches.
 
 *Self* is the samples taken in a function, and *Total* those with it anywhere on
 the stack. Figures are seconds for clocks and counts for other events.

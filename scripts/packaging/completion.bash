@@ -55,7 +55,7 @@ _kprofx_names() {
 _kprofx_rec() {
 	local cur prev words cword split i tool=${1/#\~\//$HOME/}
 
-	_init_completion -s || return
+	_init_completion -s -n : || return
 	# The command starts at the first word that is neither an option nor its argument.
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		if [[ ${COMP_WORDS[i]} == -- ]]; then
@@ -73,7 +73,10 @@ _kprofx_rec() {
 	case $prev in
 	-o | -[agq]o | --output) _filedir ;;
 	--debug-dir) _filedir -d ;;
-	-e | -[agq]e | --event) _kprofx_offer_items < <("$tool" --list-events 2>/dev/null | grep -o '^[^# ]\+') ;;
+	-e | -[agq]e | --event)
+		_kprofx_offer_items < <("$tool" --list-events 2>/dev/null | grep -o '^[^# ]\+')
+		__ltrim_colon_completions "$cur"
+		;;
 	-p | -gp | --pid) _kprofx_offer_items < <(cd /proc && printf '%s\n' [0-9]*) ;;
 	--call-graph) _kprofx_offer kernel dwarf fp none ;;
 	--sampler) _kprofx_offer module perf ;;
@@ -92,7 +95,7 @@ _kprofx_rec() {
 _kprofx_report() {
 	local cur prev words cword split tool=${1/#\~\//$HOME/}
 
-	_init_completion -s || return
+	_init_completion -s -n : || return
 	case $prev in
 	-i | --input | --diff | --html | --svg | --pprof) _filedir ;;
 	--debug-dir) _filedir -d ;;
@@ -104,8 +107,12 @@ _kprofx_report() {
 			_kprofx_offer_items < <(printf '%s\n' object section symbol file line comm pid tid cpu)
 		fi
 		;;
-	--object | --comm | --symbol) _kprofx_offer_items < <(_kprofx_names "${prev#--}") ;;
-	--callers | --annotate | --blocks) _kprofx_offer_items < <(_kprofx_names symbol) ;;
+	--object | --comm) _kprofx_offer_items < <(_kprofx_names "${prev#--}") ;;
+	--symbol | --callers | --annotate | --blocks)
+		# Of xfs:probe, readline replaces only what follows the colon.
+		cur=${cur##*:}
+		_kprofx_offer_items < <(_kprofx_names symbol)
+		;;
 	--under) _kprofx_offer_items < <(_kprofx_names object && _kprofx_names symbol) ;;
 	*)
 		if [[ $split == true ]] || _kprofx_takes_argument "$prev"; then

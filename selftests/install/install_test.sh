@@ -67,7 +67,7 @@ completions() {
 	XDG_DATA_DIRS=$prefix/share bash -c '
 		. /usr/share/bash-completion/bash_completion
 		COMP_LINE=$1 COMP_POINT=${#1}
-		read -ra COMP_WORDS <<<"${1//=/ = }"
+		read -ra COMP_WORDS < <(sed "s/[=:]/ & /g" <<<"$1")
 		[[ $1 != *" " ]] || COMP_WORDS+=("")
 		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 		_completion_loader "${1%% *}"
@@ -85,6 +85,7 @@ completes_values() {
 	equal perf "$(completions 'kprofx-rec -a --sampler=p')"
 	equal cpu-clock,task-clock "$(completions 'kprofx-rec -e cpu-clock,task')"
 	equal '' "$(completions 'kprofx-rec --freq ')"
+	equal '' "$(completions 'kprofx-rec -e cycles:')"
 	equal json "$(completions 'kprofx-report --format=j')"
 	equal comm,section "$(completions 'kprofx-report -s comm,se')"
 	equal block "$(completions 'kprofx-report --diff old -s b')"
@@ -101,6 +102,7 @@ completes_commands() {
 # shellcheck disable=SC2016 # The name is meant to look like a command.
 completes_names() {
 	equal spin "$(completions 'kprofx-report --callers spi')"
+	equal spin "$(completions 'kprofx-report --annotate spin:spi')"
 	cp "$HERE/spin" './$(>ran)'
 	kprofx-rec -q --sampler=perf -o other.data -- bash -c './\$* && "$0"' "$HERE/spin"
 	equal spin "$(completions 'kprofx-report -i other.data --comm sp')"
