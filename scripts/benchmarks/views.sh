@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # measure() sets them
+# Every view and export, on inputs of four kinds.
+
+INPUTS=(small kernel c++ processes)
+inputs=$WORK/inputs
+
+if [[ ! -e $inputs/processes ]]; then
+	mkdir -p "$inputs"
+	scripts/vm run x86_64-6.1 --dir "$inputs" -- bash -c '
+		kprofx-rec -q -o small -- modprobe raid6_pq
+		truncate -s 400M /tmp/disk && mkfs.xfs -q /tmp/disk && mount -o loop /tmp/disk /mnt
+		kprofx-rec -q -o kernel -a -F 8000 -- sh -c "cp -a /usr /mnt; sync; rm -r /mnt/usr"
+		umount /mnt' >/dev/null
+	kprofx-rec -q --sampler=perf -o "$inputs/c++" -g -F 10000 -- \
+		g++ -O2 -x c++ -S -o /dev/null - <<<'#include <regex>
+		bool matches(const char *a, const char *b) { return std::regex_match(a, std::regex(b)); }'
+	kprofx-rec -q --sampler=perf -o "$inputs/processes" -F 20000 -- \
+		bash -c 'for ((i = 0; i < 10000; i++)); do /bin/true; done'
+fi
+
+# The hottest function outside the kernel, whose code is not in a capture.
+declare -A hottest=()
+counts=()
+for input in "${INPUTS[@]}"; do
+	hottest[$input]=$(kprofx-report -i "$inputs/$input" --format=json 2>/dev/null |
+		jq -rs 'map(select(.symbol and .object != "vmlinux"))[0] | "\(.object):\(.symbol)"')
+	counts+=("$(samples_in "$inputs/$input")")
+done
+
+printf '%-24s' milliseconds && printf ' %10s' "${INPUTS[@]}" && echo
+printf '  %-22s' samples && printf ' %10s' "${counts[@]}" && echo
+while read -r view; do
+	printf '  %-22s' "$view"
+	for input in "${INPUTS[@]}"; do
+		words=()
+		for word in $view; do
+			case $word in
+			SYM) words+=("${hottest[$input]}") ;;
+			FILE) words+=("$WORK/export") ;;
+			BASE) words+=("$inputs/$input") ;;
+			ADDR) words+=(0xffffffffc0300000) ;;
+			*) words+=("$word") ;;
+			esac
+		done
+		measure 3 kprofx-report -i "$inputs/$input" "${words[@]}"
+		printf ' %10.0f' "$(calc "$seconds * 1000")"
+	done
+	echo
+done <<'END'
+--functions
+-s comm,symbol
+--modules
+--loads
+--header
+--callers SYM
+--tree
+--details
+--lines
+--annotate SYM
+--blocks SYM
+--samples
+--resolve ADDR
+--diff BASE
+--diff BASE -s line
+--diff BASE -s block
+--folded
+--svg FILE
+--html FILE
+--pprof FILE
+END
