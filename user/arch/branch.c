@@ -32,7 +32,12 @@ static struct branch jump_if(u64 target)
 
 static bool x86_is_prefix(u8 byte)
 {
-	return (byte & 0xf0) == 0x40 || (byte && strchr("\x2e\x3e\x64\x65\x66\x67\xf2\xf3", byte));
+	static const bool prefixes[256] = {
+		[0x2e] = true,		[0x3e] = true,		[0x40 ... 0x4f] = true,
+		[0x64 ... 0x67] = true, [0xf2 ... 0xf3] = true,
+	};
+
+	return prefixes[byte];
 }
 
 /* Reads the distance that ends an instruction, which may be one byte or four. */
@@ -92,6 +97,13 @@ static struct branch x86_branch(const struct machine_code *code, size_t offset)
 	branch = x86_opcode(code, &rest, opcode);
 	return rest.failed ? (struct branch){} : branch;
 }
+
+static const bool x86_openers[256] = {
+	[0x0f] = true,
+	[0x70 ... 0x7f] = true,
+	[0xe8 ... 0xe9] = true,
+	[0xeb] = true,
+};
 
 static u32 x86_stride(u8 first_byte)
 {
@@ -319,7 +331,7 @@ static struct branch riscv_branch(const struct machine_code *code, size_t offset
 }
 
 static const struct instruction_set sets[] = {
-	{ EM_X86_64, 1, true, x86_branch, x86_stride },
+	{ EM_X86_64, 1, true, x86_branch, x86_stride, .openers = x86_openers },
 	{ EM_386, 1, true, x86_branch, x86_stride },
 	{ EM_AARCH64, 4, false, aarch64_branch, aarch64_stride, aarch64_stub },
 	{ EM_S390, 2, false, s390_branch, s390_stride, s390_stub },

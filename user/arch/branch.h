@@ -63,6 +63,8 @@ struct instruction_set {
 	u32 (*stride)(u8 first_byte);
 	/* Whether @code starts with a stub that holds its target. NULL if none ever does. */
 	bool (*stub)(const struct machine_code *code, struct stub *stub);
+	/* For searches: the bytes that a direct call or jump starts with, prefixes aside; or NULL. */
+	const bool *openers;
 };
 
 /* NULL for one that is not known. */

@@ -92,8 +92,11 @@ void module_targets_define(struct module_load *load, const struct machine_code *
 	const struct instruction_set *set = instruction_set(load);
 
 	for (size_t offset = 0; set && offset < function->size; offset += set->alignment) {
-		struct branch branch = set->branch(function, offset);
+		struct branch branch;
 
+		if (set->openers && !set->openers[function->bytes[offset]])
+			continue;
+		branch = set->branch(function, offset);
 		if (branch_is_direct(&branch) &&
 		    !range_contains(function->address, function->size, branch.target))
 			target_define(load, branch.target);
