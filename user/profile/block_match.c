@@ -6,6 +6,7 @@
 #include "profile/block_match.h"
 
 #include "base/text.h"
+#include "profile/match_listings.h"
 
 /* Fewer instructions than this are alike by chance; without their operands, twice as many. */
 #define TELLING_SIZE 3U
@@ -96,11 +97,17 @@ static int hash_compare(const void *left, const void *right)
 	return COMPARE(*(const u64 *)left, *(const u64 *)right);
 }
 
-/* Line numbers move with every edit above them. The text stays, as does what was inlined. */
-static u64 source_hash(const struct listing *listing, const struct source_frame *frame)
+/*
+ * Line numbers move with every edit above them. The text stays, as does what was inlined.
+ * @line_names stands in for the function's own text if a side lacks that, and is otherwise NULL.
+ */
+static u64 source_hash(const struct listing *listing, const struct map *line_names,
+		       const struct source_frame *frame)
 {
 	const char *text = listing_source_text(listing, frame);
 
+	if (line_names && frame && !frame->caller)
+		return map_get(line_names, frame->line);
 	if (text)
 		text += strspn(text, " \t");
 	else if (frame && frame->caller)
@@ -108,7 +115,8 @@ static u64 source_hash(const struct listing *listing, const struct source_frame 
 	return text && strlen(text) > 1 ? text_hash(text, strlen(text)) : 0;
 }
 
-static void node_describe(struct node *node, const struct listing *listing, u32 block)
+static void node_describe(struct node *node, const struct listing *listing,
+			  const struct map *line_names, u32 block)
 {
 	CLEANUP(vec_free) struct hashes lines = {};
 
@@ -120,7 +128,7 @@ static void node_describe(struct node *node, const struct listing *listing, u32 
 		node->opcodes = mix(node->opcodes, row->opcode);
 		vec_push(&node->shapes_sorted, row->shape);
 		vec_push(&node->opcodes_sorted, row->opcode);
-		vec_push(&lines, source_hash(listing, row->frame));
+		vec_push(&lines, source_hash(listing, line_names, row->frame));
 	}
 	vec_sort(&node->shapes_sorted, hash_compare);
 	vec_sort(&node->opcodes_sorted, hash_compare);
@@ -385,12 +393,16 @@ void block_match_find(const struct listing *base, const struct listing *new,
 		      struct block_match *match)
 {
 	const struct listing *listings[] = { base, new };
+	struct map line_names[2] = {};
+	bool has_text = listings_name_lines(listings, line_names);
 	struct matcher matcher = {};
 
 	*match = (struct block_match){};
 	for (int s = 0; s < 2; s++) {
 		for (u32 i = 0; listings[s] && i < listings[s]->blocks.len; i++)
-			node_describe(vec_extend(&matcher.sides[s], 1), listings[s], i);
+			node_describe(vec_extend(&matcher.sides[s], 1), listings[s],
+				      has_text ? NULL : &line_names[s], i);
+		map_free(&line_names[s]);
 		match->pair_of[s] = xcalloc(matcher.sides[s].len + 1, sizeof(*match->pair_of[s]));
 	}
 	match_all(&matcher);
