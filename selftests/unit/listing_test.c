@@ -158,6 +158,32 @@ static void blocks_end_as_the_code_does(void)
 	}
 }
 
+static void define_sample_in_kernel(struct writer *writer)
+{
+	const u32 chain[] = {
+		writer_location(writer, &(struct location){ CORE, LISTED_KERNEL }, 0),
+		writer_location(writer, &(struct location){ MODULE + 2, LISTED_MODULE, 1 }, MODULE),
+	};
+
+	writer_sample(writer,
+		      &(struct sample){ 140, 1, writer_stack(writer, chain, 2), .event = 1 });
+}
+
+static void a_system_call_has_its_time(void)
+{
+	AUTO_LISTED listed = {};
+
+	REQUIRE(CHECK_OK(
+		listed_create(&(struct listed_input){ "x86_64", MODULE, CODE("\x0f\x05\xc3"), 2,
+						      define_sample_in_kernel },
+			      &listed)));
+	listing_weigh(listed.listing, listed.profile->events.at);
+	vec_for_each(row, &listed.listing->rows) {
+		CHECK_EQ(row->figures.total.samples, 1);
+		CHECK_EQ(row->figures.self.samples, row->insn->offset == 2);
+	}
+}
+
 static void shared_text_has_no_address(void)
 {
 	CHECK_LISTS(true,
@@ -255,9 +281,9 @@ static void any_bytes_are_covered_once(void)
 
 int main(void)
 {
-	return KTAP_RUN(KTAP_TEST(data_does_not_derail), KTAP_TEST(extensions_are_on),
-			KTAP_TEST(targets_are_those_of_the_time),
-			KTAP_TEST(blocks_end_as_the_code_does),
-			KTAP_TEST(shared_text_has_no_address), KTAP_TEST(stubs_give_their_targets),
-			KTAP_TEST(any_bytes_are_covered_once));
+	return KTAP_RUN(
+		KTAP_TEST(data_does_not_derail), KTAP_TEST(extensions_are_on),
+		KTAP_TEST(targets_are_those_of_the_time), KTAP_TEST(blocks_end_as_the_code_does),
+		KTAP_TEST(shared_text_has_no_address), KTAP_TEST(a_system_call_has_its_time),
+		KTAP_TEST(stubs_give_their_targets), KTAP_TEST(any_bytes_are_covered_once));
 }

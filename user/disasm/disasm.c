@@ -234,6 +234,13 @@ bool insn_is_filler(const struct insn *insn)
 	       !strcmp(insn->text, "unimp") || text_has_prefix(insn->text, "udf ");
 }
 
+bool insn_is_system_call(const struct insn *insn)
+{
+	static const char *const calls[] = { "syscall", "sysenter", "int $0x80", "ecall", NULL };
+
+	return is_one_of(insn->text, calls) || text_has_prefix(insn->text, "svc ");
+}
+
 void disassembly_free(struct disassembly *disassembly)
 {
 	vec_free(&disassembly->insns);

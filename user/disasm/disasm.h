@@ -56,6 +56,8 @@ void disasm_input_free(struct disasm_input *input);
 /* Whether it is of a kind that fills the room between pieces of code. */
 bool insn_is_filler(const struct insn *insn);
 
+bool insn_is_system_call(const struct insn *insn);
+
 /* The index of the instruction that covers @offset, which must be below the size. */
 static inline size_t insn_index(const struct disassembly *disassembly, u64 offset)
 {

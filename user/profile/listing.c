@@ -296,6 +296,17 @@ void listing_weigh(struct listing *listing, const struct profile_event *event)
 	memcpy(listing->block_figures, blocks + 1, listing->blocks.len * sizeof(*blocks));
 	for (size_t i = 0; i < listing->rows.len; i++)
 		listing->rows.at[i].figures = rows[i + 1];
+	/* The address that entered the kernel is that of the instruction after the system call. */
+	for (size_t i = 1; i < listing->rows.len; i++) {
+		struct listing_row *row = &listing->rows.at[i];
+		struct weight inside = rows[i + 1].total;
+
+		if (!insn_is_system_call(row[-1].insn))
+			continue;
+		weight_subtract(&inside, row->figures.self);
+		weight_subtract(&row->figures.total, inside);
+		weight_add(&row[-1].figures.total, inside);
+	}
 	listing->misplaced = count_misplaced(listing, event);
 }
 

@@ -294,8 +294,9 @@ static void put_row(struct annotation *text, const struct listing_row *row)
 	weight_subtract(&below, self);
 	if (below.samples)
 		page_put(page, STYLE_NOTE, "  [%s %s]", figure_things(below.samples, "sample").text,
-			 row->insn->branch.flow == FLOW_CALL ? "inside" :
-							       "in interrupts and faults");
+			 row->insn->branch.flow == FLOW_CALL || insn_is_system_call(row->insn) ?
+				 "inside" :
+				 "in interrupts and faults");
 	if (row->shape)
 		page_location(page, row);
 	page_end_line(page);
