@@ -267,6 +267,7 @@ the_pipe_is_drained_while_the_terminal_is_stopped() {
 	}' | timeout "$WAIT_SECONDS" cat >&8
 	feed <<<end
 	exec 8>&-
+	fails matches Objects
 	keys C-q
 	shows 'ended .* 80,000 samples of cpu-clock in all \| 0 lost'
 }
