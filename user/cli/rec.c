@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kprofx-rec */
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -44,6 +45,12 @@ static int record(struct rec_options *options)
 		session->progress = to_pipe ? NULL : progress_show;
 	}
 	error = session_run(session, &result);
+	/* That is how the live view ends. */
+	if (error && error->code == EPIPE && to_pipe) {
+		error_free(error);
+		message_print("stopped, since the pipe's reader has gone");
+		return result.status;
+	}
 	if (error)
 		return message_fail(error, EXIT_FAILURE);
 	totals = totals_format(&result.totals);

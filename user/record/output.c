@@ -22,11 +22,9 @@ struct error *output_explain(const struct output *output, struct error *cause)
 {
 	const char *remedy = "choose another place with -o";
 
-	if (!cause)
-		return NULL;
-	if (cause->code == EPIPE)
-		remedy = "its reader has gone, so recording has ended";
-	else if (cause->code == ENOSPC || cause->code == EDQUOT)
+	if (!cause || cause->code == EPIPE)
+		return cause;
+	if (cause->code == ENOSPC || cause->code == EDQUOT)
 		remedy = "make room, or choose another place with -o";
 	error_context(cause, "cannot write %s",
 		      output_is_stdout(output->path) ? "to standard output" : output->path);

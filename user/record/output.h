@@ -20,7 +20,7 @@ struct error *output_publish(struct output *output);
 /* Removes a file that was not published. Fails if the file system only now reports an error. */
 struct error *output_close(struct output *output);
 
-/* Adds the output's name and a remedy to the bare cause of a failed write. */
+/* Adds the output's name and a remedy to the bare cause of a failed write. EPIPE stays as it is. */
 struct error *output_explain(const struct output *output, struct error *cause);
 
 bool output_is_stdout(const char *path);
