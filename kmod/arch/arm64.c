@@ -10,6 +10,7 @@
 #include "arch/arch.h"
 #include "arch/trail.h"
 #include "compat/arm64.h"
+#include "compat/hooks.h"
 
 #define INSN_SIZE 4
 #define REG_SHADOW 18
@@ -84,18 +85,28 @@ static enum trail_verdict step(struct trail *trail)
 	return trail_next(trail, INSN_SIZE);
 }
 
+static bool follows_call(unsigned long address)
+{
+	__le32 call;
+
+	return trail_fetch(&call, address - INSN_SIZE) && is_call(le32_to_cpu(call));
+}
+
+static unsigned long return_address_into(unsigned long fp, unsigned long lr)
+{
+	return ptrauth_strip_kernel_insn_pac(compat_unprobed_return(fp, lr));
+}
+
 static void add_frameless_caller(struct chain *chain, struct pt_regs *regs)
 {
-	unsigned long lr = ptrauth_strip_kernel_insn_pac(regs->regs[REG_LR]);
+	unsigned long lr = return_address_into(regs->regs[REG_FP], regs->regs[REG_LR]);
 	enum trail_verdict verdict;
 	struct trail trail;
-	__le32 call;
 
 	verdict = trail_follow(&trail, regs->pc, step);
 	if (verdict == TRAIL_IN_FRAME)
 		return;
-	if (verdict == TRAIL_IN_REGISTER && trail_fetch(&call, lr - INSN_SIZE) &&
-	    is_call(le32_to_cpu(call)))
+	if (verdict == TRAIL_IN_REGISTER && follows_call(lr))
 		chain_add(chain, lr);
 	else
 		chain->no_caller = true;
@@ -119,9 +130,14 @@ void arch_kernel_chain(struct chain *chain, struct pt_regs *regs)
 				add_frameless_caller(chain, entry);
 			fp = entry->regs[REG_FP];
 		} else {
-			chain_add(chain,
-				  ptrauth_strip_kernel_insn_pac(READ_ONCE_NOCHECK(record[1])));
+			unsigned long caller;
+
 			fp = READ_ONCE_NOCHECK(record[0]);
+			caller = return_address_into(fp, READ_ONCE_NOCHECK(record[1]));
+			if (compat_may_be_graph_traced() && !follows_call(caller))
+				chain->cut = true;
+			else
+				chain_add(chain, caller);
 		}
 	}
 }

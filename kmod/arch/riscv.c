@@ -9,6 +9,7 @@
 
 #include "arch/arch.h"
 #include "arch/trail.h"
+#include "compat/hooks.h"
 
 #define RECORD_SIZE (2 * sizeof(long))
 #define TRAP_ENTRY_SIZE 1024 /* at most */
@@ -155,6 +156,7 @@ static unsigned long add_frameless_caller(struct chain *chain, struct pt_regs *r
 
 		ra = stack_holds(regs, slot, sizeof(long)) ? stack_word(slot) : 0;
 	}
+	ra = compat_unprobed_return(fp, ra);
 	if (verdict != TRAIL_DEAD_END && follows_call(ra))
 		chain_add(chain, ra);
 	else
@@ -185,18 +187,24 @@ void arch_kernel_chain(struct chain *chain, struct pt_regs *regs)
 		return;
 	}
 	fp = add_frameless_caller(chain, regs, regs);
-	while (stack_holds(regs, fp - RECORD_SIZE, RECORD_SIZE) &&
-	       chain_add(chain, stack_word(fp - sizeof(long)))) {
+	while (!chain->cut && stack_holds(regs, fp - RECORD_SIZE, RECORD_SIZE)) {
+		unsigned long ra = stack_word(fp - sizeof(long));
 		struct pt_regs *trap = (void *)fp;
 
-		if (fp == last)
+		if (fp == last) {
+			chain_add(chain, ra);
 			return;
-		if (!is_trap_frame(regs, fp))
-			fp = stack_word(fp - RECORD_SIZE);
-		else if (chain_add_interrupted(chain, trap->epc))
-			fp = add_frameless_caller(chain, regs, trap);
-		else
+		}
+		if (is_trap_frame(regs, fp)) {
+			if (chain_add(chain, ra) && chain_add_interrupted(chain, trap->epc))
+				fp = add_frameless_caller(chain, regs, trap);
+			continue;
+		}
+		fp = stack_word(fp - RECORD_SIZE);
+		ra = compat_unprobed_return(fp, ra);
+		if (compat_may_be_graph_traced() && !follows_call(ra))
 			break;
+		chain_add(chain, ra);
 	}
 	chain->cut = true;
 }

@@ -204,6 +204,61 @@ static void chain_goes_on_through_an_interrupt(void)
 	CHECK(checked >= 20);
 }
 
+#define PROBED "/sys/module/kpx_walk_outer/parameters/probed"
+#define TRACING "/sys/kernel/tracing/"
+
+static bool stops_at_the_loop(const struct kprofx_sample *sample)
+{
+	return sample->flags & KPROFX_SAMPLE_KERNEL_CUT && sample->nr_kernel == 2 &&
+	       function_at(sample->data[1] - 1) == LOOP;
+}
+
+/* With a return hooked. The callers are still those of a run without hooks. */
+static void check_hooked_chains(struct session *session, bool may_be_cut)
+{
+	size_t checked = 0;
+
+	until(checked >= 20) {
+		write_text("0", "/sys/module/kpx_walk_outer/parameters/run");
+		session->samples.len = 0;
+		session_read(session);
+		vec_for_each(taken, &session->samples) {
+			if (function_at(taken->sample->data[0]) != MIDDLE)
+				continue;
+			if (!may_be_cut || !stops_at_the_loop(taken->sample))
+				check_chain(session, taken->sample, 0, MIDDLE);
+			checked++;
+		}
+	}
+}
+
+static void kretprobe_is_no_caller(void)
+{
+	SESSION session = record_self(KPROFX_CHAINS_KERNEL);
+
+	if (access(PROBED, W_OK))
+		SKIP("no kretprobes");
+	run_loop(&session, "0");
+	write_text("1", PROBED);
+	check_hooked_chains(&session, false);
+	write_text("0", PROBED);
+}
+
+static void graph_tracer_is_no_caller(void)
+{
+	SESSION session = record_self(KPROFX_CHAINS_KERNEL);
+	AUTO_FREE char *tracer = file_read_line(TRACING "current_tracer");
+
+	if (access(TRACING "set_graph_function", W_OK) || !tracer || strcmp(tracer, "nop") != 0)
+		SKIP("the function graph tracer is missing, or a tracer is in use");
+	run_loop(&session, "0");
+	write_text("kpx_walk_loop", TRACING "set_ftrace_filter");
+	write_text("function_graph", TRACING "current_tracer");
+	check_hooked_chains(&session, true);
+	write_text("nop", TRACING "current_tracer");
+	write_text("!kpx_walk_loop", TRACING "set_ftrace_filter");
+}
+
 static void keep_the_kernel_busy(void)
 {
 	for (int i = 0; i < 50; i++) {
@@ -333,6 +388,7 @@ int main(void)
 	find_functions();
 	status = KTAP_RUN(KTAP_TEST(chain_crosses_modules_from_any_leaf),
 			  KTAP_TEST(chain_goes_on_through_an_interrupt),
+			  KTAP_TEST(kretprobe_is_no_caller), KTAP_TEST(graph_tracer_is_no_caller),
 			  KTAP_TEST(real_code_gives_whole_chains),
 			  KTAP_TEST(user_frame_pointers_are_followed),
 			  KTAP_TEST(user_registers_and_stack_are_copied));
