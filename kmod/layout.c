@@ -143,7 +143,9 @@ static void layout_look_after_async(void *data, async_cookie_t cookie)
 {
 	async_synchronize_cookie(cookie);
 	mutex_lock(&layout_lock);
-	layout_advance();
+	/* With no recording left, layout_exit() may be under way. */
+	if (!list_empty(&queues))
+		layout_advance();
 	mutex_unlock(&layout_lock);
 }
 
@@ -435,9 +437,10 @@ void layout_exit(void)
 {
 	struct load *load, *next;
 
-	async_synchronize_full();
 	cancel_delayed_work_sync(&pinned_work);
 	unregister_module_notifier(&module_notifier);
+	/* Only now can the notifier schedule no more. */
+	async_synchronize_full();
 	list_for_each_entry_safe(load, next, &loads, node)
 		load_destroy(load);
 }

@@ -44,16 +44,26 @@ static int recording_cpu_online(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-/* The caller describes the events in the counter sets, and then starts or destroys it. */
-struct recording *recording_create(const struct sk_buff *request, unsigned int nr_sets)
+/*
+ * The caller describes the events in the counter sets, and then starts or destroys it. Returns an
+ * ERR_PTR() on failure.
+ */
+struct recording *recording_create(const struct sk_buff *request, unsigned int nr_sets,
+				   struct netlink_ext_ack *extack)
 {
-	struct recording *rec = kvzalloc(struct_size(rec, sets, nr_sets), GFP_KERNEL);
+	struct recording *rec;
 	bool allocated;
 	unsigned int i;
 
-	if (!rec)
-		return NULL;
-	__module_get(THIS_MODULE);
+	/* Requests hold no reference, and go on arriving after rmmod has found none. */
+	if (!try_module_get(THIS_MODULE))
+		return ERR_PTR(
+			refuse(extack, -ENOENT, "kprofx.ko is being removed; load it again"));
+	rec = kvzalloc(struct_size(rec, sets, nr_sets), GFP_KERNEL);
+	if (!rec) {
+		module_put(THIS_MODULE);
+		return ERR_PTR(refuse_no_memory(extack));
+	}
 	rec->sock = NETLINK_CB(request).sk;
 	sock_hold(rec->sock);
 	rec->pid_ns = get_pid_ns(task_active_pid_ns(current));
@@ -74,7 +84,7 @@ struct recording *recording_create(const struct sk_buff *request, unsigned int n
 	}
 	if (!allocated || cpuhp_state_add_instance_nocalls(hotplug_state, &rec->hotplug_node)) {
 		recording_destroy(rec);
-		return NULL;
+		return ERR_PTR(refuse_no_memory(extack));
 	}
 	return rec;
 }

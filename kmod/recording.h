@@ -50,7 +50,8 @@ struct recording_target {
 int recording_init(void);
 void recording_exit(void);
 
-struct recording *recording_create(const struct sk_buff *request, unsigned int nr_sets);
+struct recording *recording_create(const struct sk_buff *request, unsigned int nr_sets,
+				   struct netlink_ext_ack *extack);
 void recording_destroy(struct recording *rec);
 
 int recording_start(struct recording *rec, const struct recording_target *target,

@@ -133,6 +133,9 @@ static int apply_cpus(struct recording *rec, const struct nlattr *list,
 		cpumask_and(rec->sets[i].cpus, rec->sets[i].cpus, wanted);
 	for (i = 0; i < rec->nr_sets; i++)
 		cpumask_andnot(wanted, wanted, rec->sets[i].cpus);
+	/* sysfs lists no offline CPU under any PMU. If one comes, each event is tried on it. */
+	for (i = 0; i < rec->nr_sets; i++)
+		cpumask_or(rec->sets[i].cpus, rec->sets[i].cpus, wanted);
 	cpu = cpumask_first_and(wanted, list ? cpu_possible_mask : cpu_online_mask);
 	free_cpumask_var(wanted);
 
@@ -201,9 +204,9 @@ int start_doit(struct sk_buff *skb, struct genl_info *info)
 	if (err)
 		return err;
 
-	rec = recording_create(skb, nr_events);
-	if (!rec)
-		return refuse_no_memory(info->extack);
+	rec = recording_create(skb, nr_events, info->extack);
+	if (IS_ERR(rec))
+		return PTR_ERR(rec);
 	err = configure_and_start(rec, info, events);
 	if (err)
 		recording_destroy(rec);

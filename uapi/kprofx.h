@@ -34,10 +34,12 @@
  *	  CPUS     these CPUs, which must be online.
  *	  neither  all CPUs, also those that come online later.
  *	An event's own CPUS narrow the set, for machines with several kinds of core, but each online
- *	CPU must keep an event. Sampling resumes on a CPU that comes back. If an event or a CPU is
- *	at fault, the extended ack's cookie is a struct kprofx_culprit.
+ *	CPU must keep an event; one that no event lists and that comes online later is tried with
+ *	all. Sampling resumes on a CPU that comes back. If an event or a CPU is at fault, the
+ *	extended ack's cookie is a struct kprofx_culprit.
  *	Errors: EOPNOTSUPP (the machine cannot sample that event), ENODEV (offline CPU), ESRCH,
- *	EALREADY, EUSERS (too many recordings), EBUSY (PMU taken), ENOMEM, EINVAL, ERANGE.
+ *	EALREADY, EUSERS (too many recordings), EBUSY (PMU taken), ENOENT (rmmod is under way),
+ *	ENOMEM, EINVAL, ERANGE.
  *
  * KPROFX_CMD_STOP
  *	Ends sampling and makes the counts final. Everything else goes on working.

@@ -73,6 +73,37 @@ static void losses_add_up_to_the_counter(void)
 	run_on_cpu(-1);
 }
 
+#define MAX_SAMPLE_RATE "/proc/sys/kernel/perf_event_max_sample_rate"
+
+/* A rate of 1 allows one overflow a tick. Sampling must go on after each pause. */
+static void throttling_is_counted(void)
+{
+	AUTO_FREE char *rate = file_read_line(MAX_SAMPLE_RATE);
+	struct netlink_event event = clock_event(PERIOD / 4);
+	struct kprofx_counts total;
+	SESSION session = {};
+
+	REQUIRE(CHECK(rate));
+	write_text("1", MAX_SAMPLE_RATE);
+	session = session_start(
+		&(struct netlink_start){ .events = &event, .nr_events = 1, .cpus = LIST_OF(0) });
+	run_on_cpu(0);
+	until(session_total(&session, 0).stats.produced >= 50)
+		spin_for(SLICE);
+	must(netlink_stop(session.client));
+	write_text(rate, MAX_SAMPLE_RATE);
+	run_on_cpu(-1);
+
+	session_read(&session);
+	total = session_total(&session, 0);
+	ktap_note("%llu samples, throttled %llu times", total.stats.produced,
+		  total.stats.throttled);
+	CHECK(total.stats.throttled >= 2);
+	CHECK_EQ(session.samples.len, total.stats.produced);
+	REQUIRE(CHECK_EQ(session.batch.stats.len, 1));
+	CHECK_EQ(session.batch.stats.at[0].throttled, total.stats.throttled);
+}
+
 /* Returns the bytes of samples that were waiting when it rang. */
 static size_t answer_doorbell(struct session *session)
 {
@@ -287,6 +318,24 @@ static void counters_follow_hotplug(void)
 	check_samples_on_cpu1(&late_task);
 }
 
+/* As on a machine with two kinds of core, whose PMUs list online CPUs only. */
+static void cpu_that_no_event_lists_is_not_left_out(void)
+{
+	struct netlink_event event = clock_event(PERIOD);
+	AUTO_FREE char *online = NULL;
+	SESSION session = {};
+
+	if (access("/sys/devices/system/cpu/cpu1/online", W_OK))
+		SKIP("CPU 1 cannot go offline");
+	set_online("0");
+	online = file_read_line("/sys/devices/system/cpu/online");
+	must(parse_number_list(online, UINT16_MAX, &event.cpus));
+	session = session_start(&(struct netlink_start){ .events = &event, .nr_events = 1 });
+	set_online("1");
+	check_samples_on_cpu1(&session);
+	vec_free(&event.cpus);
+}
+
 /* The sum over CPUs of the line in /proc/interrupts that names the PMU. */
 static u64 pmu_interrupts(void)
 {
@@ -337,10 +386,12 @@ static void cycles_come_from_the_pmu(void)
 int main(void)
 {
 	harness_init();
-	return KTAP_RUN(KTAP_TEST(losses_add_up_to_the_counter),
+	return KTAP_RUN(KTAP_TEST(losses_add_up_to_the_counter), KTAP_TEST(throttling_is_counted),
 			KTAP_TEST(doorbell_rings_at_half_full), KTAP_TEST(samples_come_in_bulk),
 			KTAP_TEST(clock_is_monotonic_time),
 			KTAP_TEST(tasks_are_followed_into_children),
 			KTAP_TEST(sampling_can_begin_at_exec), KTAP_TEST(pids_are_the_requesters),
-			KTAP_TEST(counters_follow_hotplug), KTAP_TEST(cycles_come_from_the_pmu));
+			KTAP_TEST(counters_follow_hotplug),
+			KTAP_TEST(cpu_that_no_event_lists_is_not_left_out),
+			KTAP_TEST(cycles_come_from_the_pmu));
 }
