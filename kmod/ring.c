@@ -17,9 +17,9 @@ int ring_alloc(struct ring *ring, u32 size, u32 max_record, int cpu)
 
 	/* Room for two records lets the doorbell ring before the first loss. */
 	size = roundup_pow_of_two(max(size, 2 * max_record));
+	/* kvmalloc() would round this up to the next power of two, and so take twice the limit. */
 	if (atomic_long_add_return(size, &ring_bytes) <= limit)
-		data = kvmalloc_node(size + max_record, GFP_KERNEL | __GFP_NOWARN,
-				     cpu_to_node(cpu));
+		data = vmalloc_node(size + max_record, cpu_to_node(cpu));
 	if (!data) {
 		atomic_long_sub(size, &ring_bytes);
 		return -ENOMEM;
@@ -33,7 +33,7 @@ int ring_alloc(struct ring *ring, u32 size, u32 max_record, int cpu)
 
 void ring_free(struct ring *ring)
 {
-	kvfree(ring->data);
+	vfree(ring->data);
 	atomic_long_sub(ring->size, &ring_bytes);
 }
 
