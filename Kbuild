@@ -4,6 +4,10 @@
 # Builds outside the source tree reach this file through a link.
 kprofx_top := $(dir $(realpath $(src)/Kbuild))
 
+ifeq ($(wildcard $(kprofx_top)kmod/arch/$(SRCARCH).c),)
+$(error kprofx.ko does not support $(SRCARCH); run "make tools" and record with --sampler=perf)
+endif
+
 obj-m := kprofx.o
 kprofx-y := $(addprefix kmod/,main.o access.o netlink.o start.o dump.o recording.o doorbell.o counter.o \
 	sample.o ring.o layout.o load.o image.o lookup.o arch/$(SRCARCH).o)
