@@ -23,6 +23,10 @@ object kind=file name=tool id=dd
 section name=.text address=0x1000 size=0x1000
 symbol name=_ZN2io4copyEi address=0x1100
 mapping process=1 bias=0x550000 start=0x551000 size=0x1000
+object name=old id=ee base=0xb000 found=1 since=10010000000
+section name=.text address=0xb000 size=0x100
+section name=.init.text address=0x9000 size=0x100 init=1
+symbol name=old_init address=0x9000
 samples stack=1:0x9010 time=12100000000
 samples stack=2:0x9010 time=15000000000
 samples stack=4:0x1104
@@ -48,6 +52,8 @@ ktap_check "M5 between them there is none" owners null:null 9010 --time 3.5
 ktap_check "M5 a range takes both" owners "first:first_work second:add" 9010 --time 2,5
 ktap_check "M5 init code while it is there" owners first:first_init a010 --time 1.5
 ktap_check "M5 init memory that was reused" owners third:third_work a010 --time 2.7
+ktap_check "M5 init code that was freed before the recording" owners null:null 9010 --time 0
+ktap_check "M5 such code keeps its place in its section" owners old:old_init old:.init.text+0x10
 ktap_check "--object picks an owner" owners second:add 9010 --object second
 ktap_check "a name that looks like a number" owners second:add add
 ktap_check "an address in a process" owners tool:io::copy 551104

@@ -33,6 +33,21 @@ static u32 symbol_at(const struct capture *capture, u32 object, u64 address)
 	return best - capture->symbols.at;
 }
 
+static bool is_init_code(const struct object *object, u64 address)
+{
+	const struct region *region = object_region_at(object, address);
+	const struct section *section = object_section_at(object, address);
+
+	return (region ? region->flags : section ? section->flags : 0) & SECTION_INIT;
+}
+
+/* A module found loaded still lists its init code, whose memory may be another's by then. */
+static bool was_freed_before(const struct object *object, u64 address)
+{
+	return is_init_code(object, address) && object->flags & OBJECT_FOUND_LOADED &&
+	       object->init_until_ns && object->init_until_ns <= object->since_ns;
+}
+
 static bool is_at_time(const struct search *search, const struct owner *owner)
 {
 	const struct input *input = search->input;
@@ -49,8 +64,6 @@ static struct owner *add_owner(struct search *search, u64 address, const struct 
 {
 	const struct capture *capture = search->input->capture;
 	const struct object *object = search->object;
-	const struct region *region = object_region_at(object, address);
-	const struct section *section = object_section_at(object, address);
 	struct owner owner = {
 		.input = search->input,
 		.place = { capture, search->id, 0, address },
@@ -60,7 +73,9 @@ static struct owner *add_owner(struct search *search, u64 address, const struct 
 		.until_ns = object->until_ns,
 	};
 
-	if ((region ? region->flags : section ? section->flags : 0) & SECTION_INIT)
+	if (was_freed_before(object, address))
+		owner.ip = owner.until_ns = 0;
+	else if (is_init_code(object, address))
 		owner.until_ns = object->init_until_ns ?: object->live_ns ?: object->until_ns;
 	if (mapping) {
 		owner.ip = address + mapping->bias;
@@ -106,7 +121,8 @@ static void find_running(struct search *search)
 		}
 		return;
 	}
-	/* A module found loaded still lists its init sections, though their memory is gone. */
+	if (was_freed_before(object, address))
+		return;
 	if (object->regions.len ?
 		    object_region_at(object, address) != NULL :
 		    object_section_at(object, address) || symbol_at(capture, search->id, address))
