@@ -8,7 +8,7 @@
 recording arch=x86_64 start=10000000000
 event name=cpu-clock time=1
 thread comm=one pid=100 process=1
-object name=first id=aa base=0x9000 since=11000000000 live=12000000000 until=13000000000
+object name=first id=aa00aa00aa00aa00 base=0x9000 since=11000000000 live=12000000000 until=13000000000
 section name=.text address=0x9000 size=0x100
 section name=.init.text address=0xa000 size=0x100 init=1
 symbol name=first_work address=0x9000
@@ -38,6 +38,12 @@ owners() {
 	equal "$1" "$(kprofx-report --format=json --resolve "${@:2}" | jq -r '"\(.object):\(.symbol)"' | xargs)"
 }
 
+# pasted EXPECTED LINE: it gives these answers, and no complaint.
+pasted() {
+	kprofx-report --format=json --resolve <<<"$2" >rows
+	equal "$1" "$(jq -r '"\(.symbol)+\(.offset)"' rows | uniq | xargs)"
+}
+
 text_tells_when() {
 	kprofx-report --resolve 9010 | tee text
 	grep -x '9010: 2 owners' text
@@ -59,5 +65,14 @@ ktap_check "a name that looks like a number" owners second:add add
 ktap_check "an address in a process" owners tool:io::copy 551104
 ktap_check "a program's vma" owners tool:io::copy 0x1104
 ktap_check "a C++ name" owners tool:io::copy 'io::copy(int)+0x4'
+ktap_check "a line of perf script" pasted first_work+0x10 ' first_work+0x10 ([kernel.kallsyms])'
+ktap_check "a line of nm" pasted io::copy+0x0 '0000000000001100 T io::copy(int)'
+ktap_check "an oops without symbols" pasted io::copy+0x4 'RIP: 0033:0x551104'
+ktap_check "a label of objdump" pasted first_work+0x0 '<first_work>:'
+ktap_check "a debugger's offset" pasted first_work+0x10 'first_work + 16'
+ktap_check "a trace with the build ID" pasted first_work+0x10 \
+	"first_work+0x10/0x100 [first aa00aa00aa00aa00$(printf %024d 0)]"
+ktap_check "a trace of another build is refused" refuses 1 'first@bb00' \
+	kprofx-report --resolve "first_work+0x10/0x100 [first bb00aa00aa00aa00$(printf %024d 0)]"
 ktap_check "text tells when" text_tells_when
 ktap_done

@@ -2,12 +2,14 @@
 #include "profile/address_query.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <strings.h>
 
 #include "base/text.h"
 
 #define SPACE " \t\r\n\v\f"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
+#define BUILD_ID_DIGITS 40
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -126,11 +128,44 @@ static void blank_out(char *line, const char *bytes)
 		memset(found, ' ', strlen(bytes));
 }
 
+/* Debuggers write "probe + 28". */
+static void close_up_offsets(char *line)
+{
+	for (char *gap = line; (gap = strstr(gap, " + ")); gap++)
+		if (isdigit((u8)gap[3])) {
+			*gap = '+';
+			memmove(gap + 1, gap + 3, strlen(gap + 3) + 1);
+		}
+}
+
+/*
+ * "[xfs]", or "[xfs 1f0c...]" with the build ID, which tells a trace of another build. The kernel
+ * fills a short or missing ID up with zeros. @rest is the line after @word.
+ */
+static const char *module_of(struct address_queries *queries, const char *name, const char *word,
+			     char **rest)
+{
+	const char *id = *rest;
+	AUTO_FREE char *build = NULL;
+
+	if (strchr(word, ']') || strspn(id, HEX_DIGITS) != BUILD_ID_DIGITS)
+		return name;
+	*rest += BUILD_ID_DIGITS;
+	if (strspn(id, "0") == BUILD_ID_DIGITS)
+		return name;
+	build = xasprintf("%s@%.16s", name, id);
+	return arena_strdup(&queries->strings, build);
+}
+
 /* How much a word looks like the address that a line is about. The best of a line count. */
 static int rank_of(const char *word, const struct address_query *query)
 {
 	if (query->name && query->size)
 		return 2;
+	/* A label such as "RIP:", or perf script's "([kernel.kallsyms])" and "(/bin/sh)". */
+	if (query->name && (text_has_suffix(word, ":") || text_has_prefix(word, "([") ||
+			    text_has_prefix(word, "(/")))
+		return -1;
 	return !query->name && strstr(word, "[<") ? 1 : 0;
 }
 
@@ -139,10 +174,11 @@ static void add_line(struct address_queries *queries, char *line)
 	size_t first = queries->list.len;
 	struct address_query *last = NULL;
 	char *start, *rest;
-	int best = 0;
+	int best = INT_MIN;
 
 	blank_out(line, BYTE_ORDER_MARK);
 	blank_out(line, NO_BREAK_SPACE);
+	close_up_offsets(line);
 	start = skip_log_prefix(line);
 	if (is_trace_heading(start))
 		return;
@@ -152,10 +188,13 @@ static void add_line(struct address_queries *queries, char *line)
 		int rank = rank_of(word, &query);
 
 		if (last && last->name && word[0] == '[' && word[1] != '<') {
-			last->object = query.text;
+			last->object = module_of(queries, query.text, word, &rest);
 			last = NULL;
 			continue;
 		}
+		/* The letter between address and name, in kallsyms and nm. */
+		if (last && !last->name && strchr("tTwW", word[0]) && !word[1])
+			continue;
 		last = NULL;
 		if (rank < best || !*query.text || !strcmp(query.text, "?"))
 			continue;
