@@ -121,6 +121,15 @@ source_text_stays_text_and_fits_the_terminal() {
 		grep '.\{61\}')"
 }
 
+a_narrow_terminal_keeps_remarks_and_marks_cuts() {
+	local report='NO_COLOR=1 LC_ALL=C kprofx-report --no-pager -i odd.data --debug-dir odd --annotate work'
+
+	build odd 90 's|/\* BODY \*/|/* a remark that goes on for longer than the line is wide */|'
+	on_terminal 70 "$report" >shown
+	grep -E 'helper +\[[0-9]+ samples inside\]' shown
+	grep -E 'state = twice.*>$' shown
+}
+
 a_changed_loop_is_shown_against_its_base() {
 	equal '[[90,190,true]]' "$(query 'map(select(.new_self > 10) |
 		[.base_self, .new_self, .match != "same" and .base_vma != .new_vma])' \

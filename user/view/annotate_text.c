@@ -11,9 +11,15 @@
 #define HOTTEST_SHOWN 3
 #define LANES_MAX 4
 
+/* The columns that text may take, which leaves room for the mark of a line that was cut. */
+static size_t page_width(const struct page *page)
+{
+	return page->output->width ? page->output->width - 1 : SIZE_MAX;
+}
+
 void page_put(struct page *page, enum style style, const char *format, ...)
 {
-	size_t width = page->output->width ?: SIZE_MAX, size = 0;
+	size_t width = page_width(page), size = 0;
 	AUTO_FREE char *text = NULL;
 	AUTO_BUFFER plain = {};
 	va_list args;
@@ -25,11 +31,26 @@ void page_put(struct page *page, enum style style, const char *format, ...)
 	for (; size < plain.len; size++) {
 		bool starts_character = (plain.at[size] & 0xc0) != 0x80;
 
-		if (starts_character && page->column == width)
+		if (starts_character && page->column >= width)
 			break;
 		page->column += starts_character;
 	}
 	output_paint(page->output, &page->output->pending, style, plain.at, size);
+	/* Without it, part of a number would pass for the whole. */
+	if (page->column == width && size + strspn((char *)plain.at + size, " ") < plain.len) {
+		output_puts(page->output, page->output->unicode ? "\u2026" : ">");
+		page->column++;
+	}
+}
+
+/* Gives up padding, so that @length more columns fit. */
+static void page_make_room(struct page *page, size_t length)
+{
+	struct buffer *line = &page->output->pending;
+
+	for (; page->column + length > page_width(page) && line->len && *vec_last(line) == ' ';
+	     line->len--)
+		page->column--;
 }
 
 void page_pad(struct page *page, size_t column)
@@ -270,6 +291,16 @@ static void put_line_above(struct annotation *text, const struct listing_row *ro
 	put_lanes(text, row, true);
 }
 
+static void put_samples_below(struct page *page, const struct listing_row *row, u64 samples)
+{
+	bool calls = row->insn->branch.flow == FLOW_CALL || insn_is_system_call(row->insn);
+	AUTO_FREE char *remark = xasprintf("  [%s %s]", figure_things(samples, "sample").text,
+					   calls ? "inside" : "in interrupts and faults");
+
+	page_make_room(page, strlen(remark));
+	page_put(page, STYLE_NOTE, "%s", remark);
+}
+
 static void put_row(struct annotation *text, const struct listing_row *row)
 {
 	const struct listing *listing = text->listing;
@@ -293,10 +324,7 @@ static void put_row(struct annotation *text, const struct listing_row *row)
 	page_instruction(page, heat, row);
 	weight_subtract(&below, self);
 	if (below.samples)
-		page_put(page, STYLE_NOTE, "  [%s %s]", figure_things(below.samples, "sample").text,
-			 row->insn->branch.flow == FLOW_CALL || insn_is_system_call(row->insn) ?
-				 "inside" :
-				 "in interrupts and faults");
+		put_samples_below(page, row, below.samples);
 	if (row->shape)
 		page_location(page, row);
 	page_end_line(page);
