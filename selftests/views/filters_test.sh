@@ -85,6 +85,7 @@ filters_work_on_every_view() {
 
 unknown_names_get_suggestions() {
 	refuses 1 "'my_wirte'.*did you mean my_write" kprofx-report --callers my_wirte
+	refuses 1 'did you mean walk' kprofx-report --symbol wlak
 	refuses 1 'did you mean my_write' kprofx-report --symbol MY_WRITE
 	refuses 1 'did you mean my_fs:my_write' kprofx-report --symbol vmlinux:my_write
 	refuses 1 'did you mean my_write or vfs_write' kprofx-report --under write
@@ -112,6 +113,17 @@ wrong_calls_are_refused_before_any_input_is_read() {
 		--percent-limit=101 --percent-limit=0,5 --sort= --callers= --callers --all -Z; do
 		refuses 2 '; ' kprofx-report -i absent.data "$call"
 	done
+}
+
+options_of_perf_name_their_counterparts() {
+	refuses 2 'Self and Total' kprofx-report --no-children
+	refuses 2 "'-g'.*--tree" kprofx-report --stdio -gcaller
+	refuses 2 '--debug-dir' kprofx-report --vmlinux=vmlinux
+}
+
+an_export_alone_takes_no_format() {
+	refuses 2 '--folded has a format of its own' kprofx-report --folded --format=json
+	equal 100 "$(query 'map(.self) | add' --functions --svg flames.svg)"
 }
 
 bad_inputs_are_refused() {

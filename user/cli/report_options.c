@@ -211,13 +211,42 @@ static struct error *take_option(struct call *call, const struct syntax *syntax,
 	return NULL;
 }
 
+/* What to do in place of an option of perf report, or NULL. */
+static const char *remedy_for_perf_option(const char *name)
+{
+	static const struct {
+		const char *names[3];
+		const char *remedy;
+	} habits[] = {
+		{ { "--no-children", "--children" },
+		  "leave it out: Self and Total are both shown" },
+		{ { "-n", "--show-nr-samples" }, "leave it out: samples are shown" },
+		{ { "-g", "--call-graph" }, "use --tree, --tree --bottom-up or --callers SYM" },
+		{ { "-k", "--vmlinux", "--symfs" }, "use --debug-dir DIR" },
+		{ { "-S" }, "use --symbol" },
+		{ { "-d" }, "use --object" },
+		{ { "-c" }, "use --comm" },
+	};
+
+	array_for_each(habit, habits)
+		array_for_each(known, habit->names)
+			if (*known && !strcmp(*known, name))
+				return habit->remedy;
+	return NULL;
+}
+
 static struct error *refuse_option(const struct syntax *syntax, int code, char **argv)
 {
 	const char *word = argv[optind - 1];
 	AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
 	CLEANUP(word_list_free) struct word_list spellings = {};
 	struct suggestions near = { .word = name };
+	const char letter[] = { '-', (char)optopt, '\0' };
+	const char *typed = optopt > 0 && optopt < FIRST_LONG_CODE ? letter : name;
+	const char *remedy = remedy_for_perf_option(typed);
 
+	if (remedy)
+		return error_new(EINVAL, "option '%s' is perf's; %s", typed, remedy);
 	if (code == ':' || optopt || !text_has_prefix(word, "--"))
 		return message_bad_option(code, argv);
 	for (const struct option *option = syntax->options.at; option->name; option++) {
@@ -265,8 +294,18 @@ static struct error *check_own_option(const struct call *call, const char *name)
 			 call->views.at[0].view->name, first_view_with(name)->name);
 }
 
+static struct error *check_format(const struct call *call)
+{
+	vec_for_each(named, &call->views)
+		if (call->output.format == FORMAT_TEXT || !(named->view->flags & VIEW_EXPORTS))
+			return NULL;
+	return error_new(EINVAL, "--%s has a format of its own; leave out --format, or use --tree",
+			 call->views.at[0].view->name);
+}
+
 static struct error *check_call(const struct call *call)
 {
+	TRY(check_format(call));
 	vec_for_each(option, &call->report.options)
 		TRY(check_own_option(call, option->name));
 	vec_for_each(named, &call->views) {

@@ -7,12 +7,23 @@
 #define PART_MIN 3 /* shorter words are part of too many names */
 #define PART_DISTANCE 4 /* beyond any slip of the finger */
 
+/* Two neighbours in the wrong order count as two edits, which is too many for a short name. */
+static bool is_transposed(const char *word, const char *name)
+{
+	for (; *word && *word == *name; word++)
+		name++;
+	return *word && *name && word[0] == name[1] && word[1] == name[0] &&
+	       !strcmp(word + 2, name + 2);
+}
+
 /* SIZE_MAX if @name is not worth suggesting. */
 static size_t nearness(const char *word, const char *name)
 {
 	size_t shorter = min(strlen(word), strlen(name)), longer = max(strlen(word), strlen(name));
 	struct suggestion slip = { .typed = word };
 
+	if (is_transposed(word, name))
+		return 1;
 	if (suggestion_offer(&slip, name))
 		return slip.distance;
 	if (shorter >= PART_MIN && (strcasestr(name, word) || strcasestr(word, name)))
