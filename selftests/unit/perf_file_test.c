@@ -183,7 +183,7 @@ static struct error *import(const struct encoder *file, struct capture **capture
 	AUTO_CLOSE int fd = memfd_create("perf.data", MFD_CLOEXEC);
 
 	TRY(file_write_all(fd, file->bytes.at, file->bytes.len));
-	TRY(perf_import(fd, "perf.data", NULL));
+	TRY(perf_import(fd, "perf.data", NULL, NULL));
 	TRY(capture_open(dup(fd), "perf.data", capture));
 	return capture_read_all(*capture);
 }

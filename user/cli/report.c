@@ -70,6 +70,7 @@ static struct error *run(struct call *call)
 	struct error *error;
 
 	terminal_prepare(output, !call->no_pager && !(flags_of_any(call) & VIEW_LIVE));
+	call->report.shows_progress = !(flags_of_any(call) & VIEW_LIVE);
 	call->report.notes_inline =
 		output->format == FORMAT_TEXT && !(flags_of_any(call) & (VIEW_EXPORTS | VIEW_LIVE));
 	error = run_views(call);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/message.h"
 #include "cli/report_call.h"
 #include "record/perf_import.h"
 
@@ -15,6 +16,14 @@ static struct error *explain_unopened(const char *path)
 	if (!strcmp(path, DEFAULT_INPUT) && !access("perf.data", F_OK))
 		return error_remedy(error, "record with kprofx-rec, or use -i perf.data");
 	return error_remedy(error, "record with kprofx-rec, or name a capture with -i");
+}
+
+static void progress_show(unsigned int percent)
+{
+	if (percent < 100)
+		message_progress("reading perf's samples, %u%%", percent);
+	else
+		message_progress("%s", "");
 }
 
 struct error *input_open(const struct report *report, const char *path, struct capture **capture)
@@ -34,7 +43,7 @@ struct error *input_open(const struct report *report, const char *path, struct c
 	vec_for_each(dir, &report->debug_dirs)
 		vec_push(&debug_dirs, (char *)*dir);
 	vec_push(&debug_dirs, NULL);
-	error = perf_import(fd, name, debug_dirs.at);
+	error = perf_import(fd, name, debug_dirs.at, report->shows_progress ? progress_show : NULL);
 	if (error)
 		close(fd);
 	return error ?: capture_open(fd, name, capture);

@@ -30,6 +30,9 @@ struct perf_machine {
 	u64 clock_ns, clock_unix_ns; /* one moment, on the samples' clock and on the wall clock */
 };
 
+/* Hears how far the two walks of a conversion have come. At 100 there is no more to wait for. */
+typedef void perf_progress_fn(unsigned int percent);
+
 /* A piped file describes itself among its records, so all this is whole only after a walk. */
 struct perf_file {
 	const char *name; /* for messages */
@@ -41,6 +44,7 @@ struct perf_file {
 	bool cut_short;
 	u64 unreadable_records;
 	u64 rounds; /* so far in this walk: how often perf has gone over all its rings */
+	perf_progress_fn *progress; /* may be NULL */
 
 	const u8 *bytes;
 	size_t size;

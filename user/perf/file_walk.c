@@ -152,6 +152,8 @@ static void release_behind(const struct perf_file *file, const u8 *position, siz
 		return;
 	madvise((void *)(file->bytes + *released), RELEASE_SIZE, MADV_DONTNEED);
 	*released += RELEASE_SIZE;
+	if (file->progress)
+		file->progress(50 * file->walked + 49ULL * *released / file->size);
 }
 
 struct error *perf_file_walk(struct perf_file *file, perf_visit_fn *visit, void *context)

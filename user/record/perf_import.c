@@ -61,7 +61,8 @@ static struct error *spool(int from, const char *name, int *to)
 	return size ? error_errno("cannot read %s", name) : NULL;
 }
 
-struct error *perf_import(int fd, const char *name, char *const *debug_dirs)
+struct error *perf_import(int fd, const char *name, char *const *debug_dirs,
+			  perf_progress_fn *progress)
 {
 	CLEANUP(perf_file_close) struct perf_file file = {};
 	AUTO_CLOSE int other = -1, capture = -1;
@@ -79,7 +80,10 @@ struct error *perf_import(int fd, const char *name, char *const *debug_dirs)
 
 	TRY(perf_file_open(&file, other >= 0 ? other : fd, name));
 	TRY(memory_file_create(&capture));
+	file.progress = progress;
 	TRY(perf_convert(&file, debug_dirs, capture));
+	if (progress)
+		progress(100);
 	if (lseek(capture, 0, SEEK_SET) || dup3(capture, fd, O_CLOEXEC) < 0)
 		return error_errno("cannot read %s", name);
 	return NULL;

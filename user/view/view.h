@@ -97,6 +97,7 @@ struct report {
 	/* Opens an input of any kind, ready for capture_read_chunk(). */
 	struct error *(*open)(const struct report *report, const char *path,
 			      struct capture **capture);
+	bool shows_progress; /* of that, on a terminal that no view has taken */
 	VEC(struct capture *) captures;
 	struct word_list notes; /* that wait for standard error */
 	bool notes_inline; /* they go with the text instead */
