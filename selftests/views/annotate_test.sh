@@ -139,6 +139,13 @@ a_changed_loop_is_shown_against_its_base() {
 	says 'of the new build: unmatched' "${BOTH[@]}" --annotate work
 }
 
+a_side_with_two_builds_pairs_each_with_itself() {
+	local both=(-s block --debug-dir old --debug-dir new --diff old.data new.data)
+
+	equal '[[0,"same"]]' "$(query 'map([.change, .match]) | unique' "${both[@]}" -i old.data new.data)"
+	equal '[[0,"same"]]' "$(query 'map([.change, .match]) | unique' "${both[@]}" -i new.data old.data)"
+}
+
 each_side_keeps_all_its_instructions() {
 	local side
 

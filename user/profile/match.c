@@ -353,6 +353,31 @@ static int clone_likeness(const char *a, const char *b)
 	       !strstr(a, ".part") == !strstr(b, ".part");
 }
 
+static const char *build_id_of(const struct matching *matching, enum side side, u32 function)
+{
+	const struct profile *profile = matching->profile[side];
+
+	return function_binary(profile, &profile->functions.at[function])->build_id;
+}
+
+/*
+ * A side may have run several builds. 2 if @candidate is of the same as @function, 0 if it has such
+ * a twin in another function of the match, and else 1.
+ */
+static int build_likeness(const struct matching *matching, enum side side, u32 function,
+			  u32 candidate)
+{
+	const struct match *match = &matching->list.at[matching->match_of[side][function]];
+	const char *id = build_id_of(matching, side_other(side), candidate);
+
+	if (!text_compare(id, build_id_of(matching, side, function)))
+		return 2;
+	match_for_each_function(sibling, matching, match, side)
+		if (!text_compare(id, build_id_of(matching, side, sibling)))
+			return 0;
+	return 1;
+}
+
 u32 matching_counterpart(const struct matching *matching, enum side side, u32 function)
 {
 	const struct match *match = &matching->list.at[matching->match_of[side][function]];
@@ -366,6 +391,9 @@ u32 matching_counterpart(const struct matching *matching, enum side side, u32 fu
 		int likeness = clone_likeness(matching->clone_of[side][function],
 					      matching->clone_of[other][candidate]);
 
+		if (likeness)
+			likeness =
+				3 * likeness + build_likeness(matching, side, function, candidate);
 		if (likeness > best_likeness) {
 			best_likeness = likeness;
 			best = candidate;
