@@ -52,6 +52,7 @@ is_listed_skip() {
 	[[ $target ]] || return 0
 	[[ -e $root/$1/skips ]] || return 1
 	while read -r skip_target skip_test skip_case; do
+		[[ $skip_target != unprivileged ]] || ((EUID == 0)) || skip_target=host
 		[[ $target == $skip_target && $2 == $skip_test && $3 == $skip_case ]] && return
 	done <"$root/$1/skips"
 	return 1
