@@ -3,9 +3,17 @@
 # What this collection's tests share.
 
 . "$(dirname "$0")/../lib/ktap.sh"
+. "$(dirname "$0")/../lib/kernel.sh"
 
 ((EUID == 0)) || ktap_skip_all "needs root"
 cp "$HERE/work" .
+
+# Guests are ours to reconfigure.
+in_guest() {
+	[[ ${KPROFX_TARGET:-host} != host ]]
+}
+
+! in_guest || throttling_prevent
 
 # holds FILE VIEW CONDITION: jq's CONDITION is true of the array of the view's rows.
 holds() {

@@ -8,11 +8,6 @@ RECORD=(kprofx-rec -q --sampler=perf -e cpu-clock)
 PARANOID=/proc/sys/kernel/perf_event_paranoid
 CPU=/sys/devices/system/cpu/cpu1/online
 
-# Guests are ours to reconfigure.
-in_guest() {
-	[[ ${KPROFX_TARGET:-host} != host ]]
-}
-
 set_to() {
 	echo "$2" >"$1"
 }
@@ -26,9 +21,16 @@ kernel_chains() {
 	holds kernel.data header '.[0].events | all(.samples >= 100 and .enabled_ns == .running_ns)'
 }
 
+# user_chains RECORDER...: a starved recorder loses stack copies, so the work grows until it has some.
 user_chains() {
-	"${RECORD[@]}" -o "$1.data" "--call-graph=$1" -- ./work 100
-	has_chains "$1.data" '["outer", "main"]'
+	local ticks
+
+	for ticks in 100 400 1600 6400; do
+		rm -f chains.data
+		"$@" -o chains.data -- ./work $ticks
+		holds chains.data functions 'any(.symbol == "first" and .self >= 60)' && break
+	done
+	has_chains chains.data '["outer", "main"]'
 }
 
 # The command stops the recorder, its parent, for as long as it works.
@@ -63,9 +65,8 @@ as_nobody() {
 ordinary_user() {
 	cp "$(command -v kprofx-rec)" .
 	chmod 777 .
-	as_nobody -o nobody.data -g -- ./work 100 2>told
+	user_chains as_nobody -g 2>told
 	grep "only user space" told
-	has_chains nobody.data '["outer", "main"]'
 	refuses 1 "sudo.*perf_event_paranoid" as_nobody -o refused.data -e task-clock:k -- true
 }
 
@@ -93,16 +94,15 @@ hotplug() {
 }
 
 ktap_check "kernel chains end at the user address; two events" kernel_chains
-ktap_check "DWARF chains" user_chains dwarf
+ktap_check "DWARF chains" user_chains "${RECORD[@]}" --call-graph=dwarf
 if [[ $HOSTTYPE != s390x ]]; then
-	ktap_check "frame-pointer chains" user_chains fp
+	ktap_check "frame-pointer chains" user_chains "${RECORD[@]}" --call-graph=fp
 fi
 ktap_check "written + lost = produced" losses_add_up
 ktap_check "T2 in a time namespace" older_process unshare --time --fork --monotonic=100000
 ktap_check "T2 in a PID namespace with another's /proc" foreign_proc
 if in_guest; then
-	ktap_defer set_to "$PARANOID" "$(<"$PARANOID")"
-	set_to "$PARANOID" 2
+	sysctl_set kernel/perf_event_paranoid 2
 fi
 if [[ $(<$PARANOID) == 2 ]]; then
 	ktap_check "an ordinary user gets user space, and is told" ordinary_user

@@ -5,7 +5,7 @@
 # shellcheck disable=SC2317 source=selftests/user/user.sh
 . "$(dirname "$0")/user.sh"
 
-STOPS=8
+COMPARISONS=8
 CC1=$(gcc -print-prog-name=cc1)
 
 cat >work.py <<'EOF'
@@ -30,7 +30,7 @@ stacks_are_whole() {
 	cut=$(samples_like "^[0-9]+ $1 .*u\\|.*(CUT|MISSING)")
 	echo "$cut of $all stacks are not whole"
 	grep -E 'u\|.*(CUT|MISSING)' stacks | cut -c -500 | sed 5q || true
-	((all >= 100 && cut * 100 <= all))
+	((all >= 100 && cut * 100 <= all)) || return "$TOO_FEW"
 }
 
 is_stopped() {
@@ -55,8 +55,8 @@ their_stacks() {
 }
 
 our_stacks() {
-	"$HERE/snapshot" "$1" >kprofx.data && list_stacks
-	sed -E 's/^1 //; s/[^ ]*\|//g' stacks | sort
+	"$HERE/snapshot" "$1" >kprofx.data
+	"$HERE/stacks" kprofx.data | sed -E 's/^1 //; s/[^ ]*\|//g' | sort
 }
 
 # agrees_with_eu_stack COMMAND...: the command must not end by itself.
@@ -67,7 +67,7 @@ agrees_with_eu_stack() {
 	pid=$!
 	# shellcheck disable=SC2064
 	trap "kill -KILL $pid" EXIT
-	for ((stop = 0; stop < STOPS; stop++)); do
+	for ((stop = 0; compared < COMPARISONS && stop < 3 * COMPARISONS; stop++)); do
 		wait_until has_run_since "$pid" "$(cpu_ticks "$pid")"
 		kill -STOP "$pid"
 		wait_until is_stopped "$pid"
@@ -80,7 +80,7 @@ agrees_with_eu_stack() {
 		fi
 		kill -CONT "$pid"
 	done
-	((compared > STOPS / 2))
+	equal "$COMPARISONS" "$compared"
 }
 
 # compare NAME COMMAND...
@@ -92,11 +92,11 @@ compare() {
 	fi
 }
 
-ktap_check "python3: 99% of stacks are whole" stacks_are_whole python3 /usr/bin/python3 work.py 40
-ktap_check "xz: 99% of stacks are whole" stacks_are_whole xz xz -T1 -c data
-ktap_check "xz with threads: 99% of stacks are whole" \
+check "python3: 99% of stacks are whole" stacks_are_whole python3 /usr/bin/python3 work.py 40
+check "xz: 99% of stacks are whole" stacks_are_whole xz xz -T1 -c data
+check "xz with threads: 99% of stacks are whole" \
 	stacks_are_whole xz xz -T3 --block-size=256k -c data
-ktap_check "cc1: 99% of stacks are whole" stacks_are_whole cc1 "$CC1" -quiet -O1 small.c -o -
+check "cc1: 99% of stacks are whole" stacks_are_whole cc1 "$CC1" -quiet -O1 small.c -o -
 compare python3 /usr/bin/python3 work.py 1000000
 compare xz xz -T1 -c /dev/urandom --force
 compare "xz with threads" xz -T3 -c /dev/urandom --force

@@ -13,10 +13,10 @@ compile() {
 		-o "$1" "$HERE/sources/twin.c"
 }
 
-# runs_whole PROGRAM [OPTION...]
+# runs_whole LABEL [OPTION...]
 runs_whole() {
-	record -g "${@:2}" -- "$1" whole 30
-	has_chain whole "one twin_run $MAIN"
+	record -g "${@:2}" -- ./program "$1" 30
+	has_chain "$1" "one twin_run $MAIN"
 }
 
 # linked_by LINKER
@@ -25,7 +25,7 @@ linked_by() {
 
 	for kind in -pie -no-pie; do
 		gcc -fuse-ld="$1" "$kind" -o program twin.o
-		runs_whole ./program
+		runs_whole "${kind#-}"
 	done
 	gcc -fuse-ld="$1" -shared -o libone.so twin.o
 	record -g -- "$HERE/lives" swap ./libone.so "$HERE/libtwo.so" >/dev/null
@@ -42,7 +42,7 @@ linked_statically() {
 with_debug_frame() {
 	compile debug.o "${NO_EH_FRAME[@]}" "$@"
 	gcc -Wl,--build-id "$@" -o program debug.o
-	runs_whole ./program
+	runs_whole whole
 }
 
 # Leaves "program" without symbols and rules, which go to "program.debug".
@@ -61,13 +61,13 @@ by_build_id() {
 	id=$(readelf -n program | sed -n 's/.*Build ID: //p')
 	mkdir -p "debug/.build-id/${id:0:2}"
 	mv program.debug "debug/.build-id/${id:0:2}/${id:2}.debug"
-	runs_whole ./program --debug-dir debug
+	runs_whole whole --debug-dir debug
 }
 
 by_debuglink() {
 	split_program
 	objcopy --add-gnu-debuglink=program.debug program
-	runs_whole ./program
+	runs_whole whole
 }
 
 by_debugdata() {
@@ -76,7 +76,7 @@ by_debugdata() {
 	xz -f mini
 	strip program
 	objcopy --add-section .gnu_debugdata=mini.xz program
-	runs_whole ./program
+	runs_whole whole
 }
 
 other_debug_file() {
@@ -92,6 +92,7 @@ demangled() {
 	objcopy --redefine-sym "one=$1" twin.o mangled.o
 	gcc -o program mangled.o
 	record -- ./program mangled 30
+	at_least 25 ' mangled u\|program\|'
 	kprofx-report --functions --format=json | jq -r .symbol | grep -F "$2"
 }
 
@@ -126,18 +127,18 @@ damaged() {
 
 compile twin.o || ktap_bail "cannot compile"
 for linker in bfd lld mold; do
-	ktap_check "U1: PIE, non-PIE and a library from $linker" linked_by "$linker"
+	check "U1: PIE, non-PIE and a library from $linker" linked_by "$linker"
 done
-ktap_check "U1: a static program" linked_statically
-ktap_check "U4, U5: .debug_frame, DWARF 4" with_debug_frame -gdwarf-4
-ktap_check "U4, U5: compressed .debug_frame, DWARF 5" with_debug_frame -gdwarf-5 -gz
-ktap_check "U4, U5: symbols and rules in a debug file, by build ID" by_build_id
-ktap_check "U4, U5: symbols and rules in a debug file, by debuglink" by_debuglink
-ktap_check "U5: symbols in .gnu_debugdata" by_debugdata
-ktap_check "U5: another build's debug file names nothing" other_debug_file
-ktap_check "U5: a C++ name" demangled _ZN5space5Class4spinEi space::Class::spin
-ktap_check "U5: a Rust name" demangled _RNvNtCs1234_5crate6module4spin crate::module::spin
+check "U1: a static program" linked_statically
+check "U4, U5: .debug_frame, DWARF 4" with_debug_frame -gdwarf-4
+check "U4, U5: compressed .debug_frame, DWARF 5" with_debug_frame -gdwarf-5 -gz
+check "U4, U5: symbols and rules in a debug file, by build ID" by_build_id
+check "U4, U5: symbols and rules in a debug file, by debuglink" by_debuglink
+check "U5: symbols in .gnu_debugdata" by_debugdata
+check "U5: another build's debug file names nothing" other_debug_file
+check "U5: a C++ name" demangled _ZN5space5Class4spinEi space::Class::spin
+check "U5: a Rust name" demangled _RNvNtCs1234_5crate6module4spin crate::module::spin
 for part in .eh_frame .eh_frame_hdr "the section table"; do
-	ktap_check "damage to $part costs only that program's stacks" damaged "$part"
+	check "damage to $part costs only that program's stacks" damaged "$part"
 done
 ktap_done

@@ -27,12 +27,12 @@ contained() {
 	has_chain linger "inner JS:first generate_and_run $MAIN"
 }
 
-ktap_check "a perf map names the code" generated own JS:first
+check "a perf map names the code" generated own JS:first
 on_host || ktap_done
 
-ktap_check "overlapping lines give the right name or none" address_reused
-ktap_check "a symlink is not followed" generated symlink '[?]'
-ktap_check "a map older than the process is not used" generated stale '[?]'
+check "overlapping lines give the right name or none" address_reused
+check "a symlink is not followed" generated symlink '[?]'
+check "a map older than the process is not used" generated stale '[?]'
 as_root "another user's map is not used" generated foreign '[?]'
 as_root "the map is in the process's own /tmp, under its own PID" contained
 ktap_done

@@ -4,7 +4,8 @@
 # Only the test's own code counts: the kernel, the C library, the vDSO and stubs are left out.
 # What remains is right if it matches the regular expression `chain`. It is incomplete if it has a
 # marker or an unknown name, and no name that `chain` lacks. Anything else is wrong.
-# Passes with `least` samples, none wrong, and `share` percent right.
+# Passes with `least` samples, none wrong, and `share` percent right. Exits with 1 if one is wrong,
+# and with 75 if more samples may yet make it pass.
 
 function own_frames(i, part, frames) {
 	for (i = 3; i <= NF; i++) {
@@ -13,6 +14,9 @@ function own_frames(i, part, frames) {
 				frames = frames " " $i
 			continue
 		}
+		# A marker before the first user frame is about the kernel's chain.
+		if (!in_user && part[1] == "u")
+			frames = ""
 		in_user = part[1] == "u"
 		if (in_user && part[2] !~ /^(libc\.so|ld-|ld64|\[vdso)/ && part[3] !~ /plt\]?$/)
 			frames = frames " " part[3]
@@ -54,5 +58,5 @@ $2 == label && (frames = own_frames()) != "" {
 
 END {
 	printf "%s: %d samples, %d right, %d wrong; expected %s\n", label, total, right, wrong, chain
-	exit total < least || wrong || right * 100 < total * share
+	exit wrong ? 1 : total < least || right * 100 < total * share ? 75 : 0
 }

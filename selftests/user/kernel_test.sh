@@ -17,12 +17,12 @@ is_whole() {
 	chain+="u\\|lives\\|poke\\|${any}u\\|lives\\|main\\|$any"
 	chain+="(u\\|libc.so.6\\|$any)+u\\|lives\\|_start\\|[^ ]*\$"
 
-	test_module_load kpx_callee
-	test_module_load kpx_caller
 	record -g -- "$HERE/lives" poke /sys/module/kpx_caller/parameters/call
 	at_least 50 "lives $chain"
 	at_least $(($(samples_like "lives $spin") * 99 / 100)) "lives $chain"
 }
 
-ktap_check "user, libc, system call, kernel, module, module" is_whole
+test_module_load kpx_callee || ktap_bail "cannot load kpx_callee"
+test_module_load kpx_caller || ktap_bail "cannot load kpx_caller"
+check "user, libc, system call, kernel, module, module" is_whole
 ktap_done

@@ -55,14 +55,19 @@ static void wait_for_growth(const char *path)
 			;
 }
 
-/* LIBRARY OTHER CAPTURE: the swap happens while the recorder, our parent, loses events. */
-static INTACT void gap(char **args)
+static void stay_on_cpu(void)
 {
 	cpu_set_t here;
 
 	CPU_ZERO(&here);
 	CPU_SET(sched_getcpu(), &here);
 	MUST(!sched_setaffinity(0, sizeof(here), &here));
+}
+
+/* LIBRARY OTHER CAPTURE: the swap happens while the recorder, our parent, loses events. */
+static INTACT void gap(char **args)
+{
+	stay_on_cpu();
 	run_library(args[0], "before");
 	kill(getppid(), SIGSTOP);
 	for (int i = 0; i < FLOOD; i++)
@@ -124,11 +129,13 @@ static void execs(char **args)
 		MUST(personality(ADDR_NO_RANDOMIZE) >= 0);
 		MUST(!execv("/proc/self/exe", args - 2));
 	}
+	/* Else execve moves the child to an idle CPU, where its period starts anew. */
+	stay_on_cpu();
 	for (long i = strtol(args[0], NULL, 10); i > 0; i--) {
 		if (fork_and_wait())
 			continue;
 		/* A child's first period starts at its birth: vary where in execve that ends. */
-		for (volatile long delay = i * 7919 % (8L * SPIN_ROUND); delay; delay -= 1)
+		for (clock_t until = clock() + i * 617 % (CLOCKS_PER_SEC / 1000); clock() < until;)
 			;
 		MUST(!execl(args[1], args[1], NULL));
 	}

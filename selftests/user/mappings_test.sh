@@ -24,14 +24,15 @@ libraries_swap() {
 	has_chain moved "one twin_run run_library swap $MAIN"
 }
 
+# Without -p, the copy would be too new to be proof for the first samples.
 deleted() {
-	cp "one$1" doomed
+	cp -p "one$1" doomed
 	record_lingering "./doomed deleted 60 unlink linger" -g
 	has_chain deleted "one twin_run $MAIN"
 }
 
 replaced_while_running() {
-	cp "one$1" victim
+	cp -p "one$1" victim
 	cp "two$1" usurper
 	record_lingering "./victim replaced 60 rename usurper linger" -g
 	has_chain replaced "one twin_run $MAIN"
@@ -120,25 +121,25 @@ events_lost() {
 	equal "$(samples_like ' u\|libone.so\|one\|')" "$(samples_like ' (before|between|lives) .*u\|libone.so\|one\|')"
 }
 
-ktap_check "U1: dlclose and dlopen at one address, and at another" libraries_swap
-ktap_check "U2: replaced while it runs, by inode" replaced_while_running -plain
-ktap_check "U2: overwritten, by build ID" overwritten '' 99
-ktap_check "U2: run from a memfd" from_memory
+check "U1: dlclose and dlopen at one address, and at another" libraries_swap
+check "U2: replaced while it runs, by inode" replaced_while_running -plain
+check "U2: overwritten, by build ID" overwritten '' 99
+check "U2: run from a memfd" from_memory
 as_root "U2: in other namespaces, by build ID" contained '' 99
-ktap_check "U3: short children, with and without exec" short_children
+check "U3: short children, with and without exec" short_children
 as_root "U3: a PID is reused" pid_reused
-ktap_check "U3: a process older than the recording" older_process
-ktap_check "U5: a stripped program with a debug file" stripped
+check "U3: a process older than the recording" older_process
+check "U5: a stripped program with a debug file" stripped
 as_root "U7: no frame of the old image inside execve" inside_exec
-ktap_check "T4: unknown after lost events, until mappings are read again" events_lost
+check "T4: unknown after lost events, until mappings are read again" events_lost
 on_host || ktap_done
 
-ktap_check "U2: deleted, by build ID" deleted ''
-ktap_check "U2: deleted, by inode" deleted -plain
-ktap_check "U2: replaced while it runs, by build ID" replaced_while_running ''
-ktap_check "U2: overwritten by the same build" copied_again
+check "U2: deleted, by build ID" deleted ''
+check "U2: deleted, by inode" deleted -plain
+check "U2: replaced while it runs, by build ID" replaced_while_running ''
+check "U2: overwritten by the same build" copied_again
 # By inode, a file proves nothing for samples within a timer tick of its last change.
-ktap_check "U2: overwritten, by inode" overwritten -plain 80
+check "U2: overwritten, by inode" overwritten -plain 80
 as_root "U2: in other namespaces, by inode" contained -plain 80
-ktap_check "U3: a thread calls exec" exec_by_thread
+check "U3: a thread calls exec" exec_by_thread
 ktap_done

@@ -14,5 +14,5 @@ is_unwound() {
 	at_least 3 ' u\|\[vdso\]\|__kernel_vsyscall\|'
 }
 
-ktap_check "U1: a 32-bit task is named and unwound" is_unwound
+check "U1: a 32-bit task is named and unwound" is_unwound
 ktap_done

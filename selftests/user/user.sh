@@ -23,6 +23,7 @@ if on_host; then
 else
 	RECORDER=(kprofx-rec -q --sampler=module -e cpu-clock)
 	require_kprofx
+	throttling_prevent
 fi
 
 # Rings that hold a whole spin's stack copies, however late the recorder runs.
@@ -32,15 +33,51 @@ fi
 # shellcheck disable=SC2034
 MAIN='main _start'
 
-# Lists the capture's stacks in the file "stacks", for the checks below.
+# The status of a check that found nothing wrong, but needs more samples. judge.awk has it too.
+TOO_FEW=75
+MOST_ROUNDS=10
+shared_recording=()
+
+# Adds the capture's stacks to the file "stacks", for the checks below.
 list_stacks() {
-	"$HERE/stacks" kprofx.data >stacks
+	"$HERE/stacks" kprofx.data >>stacks
 }
 
 # record ARGUMENT...
 record() {
-	rm -f kprofx.data stacks
+	rm -f kprofx.data
 	"${RECORDER[@]}" "$@" && list_stacks
+}
+
+# record_shared ARGUMENT...: one recording for all the checks that follow.
+record_shared() {
+	shared_recording=("$@")
+	rm -f stacks
+	record "$@" || ktap_bail "cannot record"
+}
+
+# until_enough COMMAND...: load decides how many samples a recording has, so they are added up
+# over as many as it takes. None is ever set aside, and any other failure is final.
+until_enough() {
+	local round status
+
+	((${#shared_recording[@]})) || rm -f stacks
+	for ((round = 1; ; round++)); do
+		set +e
+		(
+			set -e
+			"$@"
+		)
+		status=$?
+		set -e
+		((status == TOO_FEW && round < MOST_ROUNDS)) || return "$status"
+		((${#shared_recording[@]} == 0)) || record "${shared_recording[@]}"
+	done
+}
+
+# check NAME COMMAND...
+check() {
+	ktap_check "$1" until_enough "${@:2}"
 }
 
 # record_stopped SCRIPT [OPTION...]: the recorder sees nothing of SCRIPT until that has ended.
@@ -96,13 +133,13 @@ at_least() {
 	((found >= $1)) && return
 	echo "$found samples match $2, not $1"
 	sort -rn stacks | sed -n 1,8p | cut -c -600
-	return 1
+	return "$TOO_FEW"
 }
 
 # as_root NAME COMMAND...: a check that needs privilege, and namespaces.
 as_root() {
 	if unshare --mount --pid --fork true 2>/dev/null; then
-		ktap_check "$@"
+		check "$@"
 	else
 		ktap_skip "$1" "needs root"
 	fi
