@@ -3,7 +3,8 @@
 # What this collection's tests share.
 
 . "$(dirname "$0")/../lib/ktap.sh"
-. "$(dirname "$0")/../lib/kernel.sh"
+# shellcheck source=selftests/lib/kernel.sh
+. "$SELFTESTS/lib/kernel.sh"
 
 ((EUID == 0)) || ktap_skip_all "needs root"
 cp "$HERE/work" .

@@ -27,7 +27,7 @@ user_chains() {
 
 	for ticks in 100 400 1600 6400; do
 		rm -f chains.data
-		"$@" -o chains.data -- ./work $ticks
+		"$@" -o chains.data -- ./work "$ticks"
 		holds chains.data functions 'any(.symbol == "first" and .self >= 60)' && break
 	done
 	has_chains chains.data '["outer", "main"]'
