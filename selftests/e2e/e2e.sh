@@ -11,6 +11,10 @@ PATH=$HERE:$PATH
 
 # A spin lasts 40 of the witness's ticks, which come as often as samples do.
 SPIN_MINIMUM=20
+# A virtual CPU that is not running as its timer is stopped counts on, and nothing says so. This
+# many periods of 1 ms allow for that, and are half of what one drain brings.
+# shellcheck disable=SC2034
+STALL_PERIODS=100
 
 test_modules_unload() {
 	local path

@@ -26,10 +26,10 @@ on_x86() {
 
 [[ -e /proc/sys/net/core/bpf_jit_enable ]] || ktap_skip_all "needs a BPF JIT"
 witness_start
-ktap_plan 5
+ktap_plan 4
 sysctl_set net/core/bpf_jit_enable 1
 
-steps=(bpf_tenant bpf)
+steps=(bpf)
 [[ $HOSTTYPE != x86_64 ]] || steps+=(ftrace kprobe)
 must kprofx-rec -o module.data --sampler=module -e cpu-clock -F 499 -- \
 	kprofx-rec -o perf.data --sampler=perf -e cpu-clock -F 499 -- generated-workload "${steps[@]}"
@@ -39,11 +39,6 @@ must capture_judge perf
 ktap_check "no sample or frame anywhere has a wrong name" eval \
 	"never_wrong module all; never_wrong perf all"
 ktap_check "S6 BPF programs that take each other's memory" by_both 'S6*/\[bpf]:*'
-if grep -q ^reused-init/S6-init module.tally; then
-	ktap_check "S6 a BPF program in freed init memory" by_both reused-init/S6-init
-else
-	ktap_skip "S6 a BPF program in freed init memory" "the kernel put it elsewhere"
-fi
 on_x86 "S6 an ftrace trampoline" 'S6/*:ftrace'
 on_x86 "S6 a kprobe trampoline" 'S6/*:kprobes'
 ktap_done

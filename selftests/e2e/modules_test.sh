@@ -62,18 +62,18 @@ chain_is_whole() {
 	(((named + placed) * 100 >= samples * 99))
 }
 
-# judge_objects SED_SCRIPT KEY: the judge finds fault with a doctored profile.
+# judge_objects LINES SED_SCRIPT KEY: the judge finds fault with such samples, once doctored.
 judge_objects() {
-	grep -F -m 200 '"kpx_odd"' main.samples.json | sed "$1" >doctored.samples.json || true
+	rm -f doctored.*
+	grep -m 100 "$1" main.samples.json | sed "$2" >doctored.samples.json || true
 	capture_judge doctored
-	tally doctored "$2"
+	tally doctored "$3" >/dev/null
 	((wrong > 0))
 }
 
 judge_can_fail() {
-	judge_objects 's/"first_byte"/"last_byte"/; s/"vmlinux"/"kpx_odd"/' 'M6/*:first_byte'
-	tally doctored 'frames/*'
-	((wrong > 0))
+	judge_objects '"first_byte"' 's/"first_byte"/"last_byte"/' 'M6/*:first_byte'
+	judge_objects '"stack":.*"kpx_places"' 's/\("stack":.*\)"kpx_places"/\1"kpx_odd"/' 'frames/*'
 }
 
 witness_start

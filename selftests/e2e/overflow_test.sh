@@ -17,7 +17,7 @@ adds_up() {
 	missing=$((count / PERIOD - written - lost - late))
 	echo "$written written, $lost lost, $late late; the counter has $missing periods more"
 	equal "$written" "$(wc -l <tiny.samples.json)"
-	((missing >= -cpus && missing <= 2 * cpus))
+	((missing >= -cpus && missing <= 2 * cpus + STALL_PERIODS))
 	# The witness's ticks came as often as samples, and bound what was produced from below.
 	((lost > 0 && (written + lost) * 10 >= $(<"$WITNESS/spins") * $(<"$WITNESS/ticks") * 9))
 }

@@ -11,7 +11,7 @@ rounds=20000000
 # record VERSION CAPTURE
 record() {
 	kprofx-rec -q -e cpu-clock -o "$2.data" -- \
-		insmod "$TEST_MODULES/$1/kpx_pace.ko" rounds=$rounds && rmmod kpx_pace
+		insmod "$TEST_MODULES/$1/kpx_pace.ko" rounds="$rounds" && rmmod kpx_pace
 }
 
 # record_with_text VERSION: the source is edited in place, as a driver's would be.

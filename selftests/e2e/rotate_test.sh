@@ -10,7 +10,7 @@ PERIOD=1000000
 series_record() {
 	local file
 
-	kprofx-rec --sampler=module -e cpu-clock -c $PERIOD -C 0 -o series --rotate 0.5 -- \
+	kprofx-rec --sampler=module -e cpu-clock -c "$PERIOD" -C 0 -o series --rotate 0.5 -- \
 		taskset -c 0 bash -c 'until [[ -e series.000004 ]]; do scenario init reuse; done'
 	for file in series.0*; do
 		kprofx-report -i "$file" --samples --format=json >>series.samples.json
@@ -27,12 +27,15 @@ names_are_right_in_each() {
 	holds series samples '.[-100:] | any(.object != null and (.object | test("libc|ld-|bash")))'
 }
 
-# The truth is the counter's own value. A period may be under way at either end.
+# The truth is the counter's own value.
 no_sample_is_missing() {
+	local missing
+
 	holds series samples 'map(.time_ns) | . == unique'
-	holds series header "(map(.events[0].count) | add) / $PERIOD -
-		(map(.samples + ([.losses[] | select(.reason == \"timer_late\") | .count] | add)) | add) |
-		. > -3 and . < 3 + 0.001 * $(wc -l <series.samples.json)"
+	missing=$(query series header --slurp "(map(.events[0].count) | add / $PERIOD | floor) -
+		(map(.samples, (.losses[] | select(.reason == \"timer_late\") | .count)) | add)")
+	echo "the counter has $missing periods more"
+	((missing >= -2 && missing <= STALL_PERIODS))
 }
 
 only_the_newest_stay() {

@@ -18,8 +18,8 @@ samples_keep_their_names() {
 	local side
 
 	for side in base new; do
-		kprofx-report -i $side.data --format=json 2>/dev/null | jq -s . | by_name self >$side.names
-		diff_rows base.data new.data | by_name ${side}_samples | diff $side.names -
+		kprofx-report -i "$side.data" --format=json 2>/dev/null | jq -s . | by_name self >"$side.names"
+		diff_rows base.data new.data | by_name "${side}_samples" | diff "$side.names" -
 	done
 }
 

@@ -55,8 +55,8 @@ ended_by() {
 	"${RECORD[@]}" -o "$1.data" sh -c 'echo $$ >pid; exec "$@"' - "${FOR_EVER[@]}" &
 	recorder=$!
 	wait_until has_samples "$1.data"
-	kill "-$1" $recorder
-	wait $recorder 2>/dev/null || true
+	kill "-$1" "$recorder"
+	wait "$recorder" 2>/dev/null || true
 	if $2; then
 		kill "$(<pid)"
 	else
@@ -81,10 +81,10 @@ follows_a_process_to_its_end() {
 
 	./work 40 stop &
 	worker=$!
-	wait_until grep -q '^State:.T' /proc/$worker/status
-	"${RECORD[@]}" -o attached.data -p $worker &
+	wait_until grep -q '^State:.T' "/proc/$worker/status"
+	"${RECORD[@]}" -o attached.data -p "$worker" &
 	wait_until test -e attached.data
-	kill -CONT $worker
+	kill -CONT "$worker"
 	wait $!
 	work_is_named attached.data
 }
@@ -104,7 +104,7 @@ ktap_check "an earlier capture is kept" keeps_the_earlier_capture
 ktap_check "a link or FIFO is not written through" refuses_what_is_no_file
 ktap_check "a pipe carries the capture alone" writes_to_a_pipe
 for signal in INT TERM HUP; do
-	ktap_check "SIG$signal ends recording and command" ended_by $signal false
+	ktap_check "SIG$signal ends recording and command" ended_by "$signal" false
 done
 ktap_check "a killed recorder leaves a named profile" ended_by KILL true
 ktap_check "a full disk or a closed pipe ends recording" stops_when_writing_fails

@@ -33,7 +33,7 @@ static void order_does_not_matter(void)
 		"0010 A percpu\n",	 "1000 T _stext\n",	      "1000 t first\n",
 		"1100 t __pfx_second\n", "1110 T second\n",	      "1200 T __sched_text_start\n",
 		"1200 t __schedule\n",	 "1300 T __sched_text_end\n", "1400 W last\n",
-		"1480 t $x\n",		 "1500 T _etext\n",	      "2000 t freed_init\n",
+		"1480 t $x\n",		 "1500 D _etext\n",	      "2000 t freed_init\n",
 		"3000 D data\n",	 "9000 t in_module\t[m]\n",   "rubbish\n",
 	};
 

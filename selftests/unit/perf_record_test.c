@@ -216,6 +216,9 @@ static void text_events_round_trip(void)
 		put(&out, round >> 1 & 1, 2);
 		put_string(&out, "bpf_prog");
 		put_trailer(&out, &truth);
+		/* What other listeners add on some kernels. */
+		for (u64 stale = ktap_random(4); stale; stale--)
+			put(&out, ktap_random(0), 8);
 
 		REQUIRE(parse(&out, &truth, &record));
 		CHECK(record.ksymbol.start == truth.ip && record.ksymbol.size == 300);

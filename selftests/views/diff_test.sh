@@ -170,8 +170,8 @@ runs_are_averaged_and_their_variance_counts() {
 	local i steady=(2000 2010 1990) restless=(1000 5000 3000)
 
 	for i in 0 1 2; do
-		run a$i aa "steady=${steady[i]}" "restless=${restless[i]}"
-		run b$i bb "steady=$((steady[i] + 400))" "restless=$((restless[i] + 1000))"
+		run "a$i" aa "steady=${steady[i]}" "restless=${restless[i]}"
+		run "b$i" bb "steady=$((steady[i] + 400))" "restless=$((restless[i] + 1000))"
 	done
 	equal '[["steady",2,2.4,true],["restless",3,4,false]]' \
 		"$(query 'map([.symbol, .base, .new, .significant])' --diff a? -i b?)"
@@ -225,7 +225,7 @@ a_full_capture_is_sound_by_every_key() {
 
 	capture b 's/id=bb11/id=ff55/; s/samples n=20/samples n=90/'
 	for key in object symbol line block; do
-		diff_is_sound kprofx.data b -s $key
+		diff_is_sound kprofx.data b -s "$key"
 	done
 }
 

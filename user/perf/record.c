@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perf/record.h"
 
+#define KSYMBOL_FIELDS_SIZE 16
 #define MMAP_BUILD_ID_SIZE 20
 #define BRANCH_WORDS 3
 #define BRANCH_COUNTERS BIT(19) /* PERF_SAMPLE_BRANCH_COUNTERS, since Linux 6.8 */
@@ -99,6 +100,16 @@ static void parse_sample(const struct perf_event_attr *attr, struct cursor *body
 }
 
 /* Shortens @body by the trailer. */
+/*
+ * When several events listen, kernels such as 6.1.176 add each one's trailer to the size that the
+ * next is told. The record then ends in stale bytes, and its own trailer follows the name.
+ */
+static size_t ksymbol_size(struct cursor body)
+{
+	cursor_take(&body, KSYMBOL_FIELDS_SIZE);
+	return KSYMBOL_FIELDS_SIZE + ALIGN_UP(strlen(cursor_string(&body)) + 1, sizeof(u64));
+}
+
 static void parse_trailer(const struct perf_event_attr *attr, struct cursor *body,
 			  struct perf_record *record)
 {
@@ -108,6 +119,8 @@ static void parse_trailer(const struct perf_event_attr *attr, struct cursor *bod
 
 	body->failed |= body->left < size;
 	body->left -= min(body->left, size);
+	if (record->type == PERF_RECORD_KSYMBOL)
+		body->left = min(body->left, ksymbol_size(*body));
 	cursor_take(&trailer, body->left);
 	parse_common(fields, &trailer, record);
 	if (fields & PERF_SAMPLE_IDENTIFIER)
@@ -189,7 +202,7 @@ static void parse_other(struct cursor *body, struct perf_record *record)
 
 u64 perf_record_id(const struct perf_event_attr *attr, u32 type, struct cursor body)
 {
-	struct perf_record record = {};
+	struct perf_record record = { .type = type };
 
 	if (type != PERF_RECORD_SAMPLE) {
 		parse_trailer(attr, &body, &record);

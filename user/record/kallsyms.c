@@ -13,7 +13,10 @@ static bool parse_line(char *line, struct kallsyms_entry *entry)
 	char *at;
 
 	entry->address = strtoull(line, &at, 16);
-	if (at[0] != ' ' || !at[1] || !strchr("tTwW", at[1]) || at[2] != ' ')
+	if (at[0] != ' ' || !at[1] || at[2] != ' ')
+		return false;
+	/* On arm64, the end of text counts as part of the data that follows. */
+	if (!strchr("tTwW", at[1]) && strcmp(at + 3, "_etext\n") != 0)
 		return false;
 	entry->binding = at[1] == 'T' ? STB_GLOBAL : at[1] == 't' ? STB_LOCAL : STB_WEAK;
 	at += 3;

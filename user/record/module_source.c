@@ -25,12 +25,12 @@ void module_source_unlock(struct module_source **source)
 	pthread_mutex_unlock(&(*source)->lock);
 }
 
-u64 module_source_now(struct module_source *unlocked)
+u64 module_source_now(struct module_source *source)
 {
-	MODULE_SOURCE_LOCKED(source, unlocked);
+	MODULE_SOURCE_LOCKED(locked, source);
 	u64 now_ns;
 
-	return error_discard(netlink_now(source->client, &now_ns)) ? 0 : now_ns;
+	return error_discard(netlink_now(locked->client, &now_ns)) ? 0 : now_ns;
 }
 
 static bool symbol_lookup(struct kernel_source *kernel, u64 address, enum kprofx_owner owner,
@@ -106,7 +106,8 @@ static bool module_layout(struct kernel_source *kernel, u64 id, struct module_la
 	     region < load->regions + load->nr_regions; region++)
 		vec_push(&layout->regions, (struct region){ region->address, region->size,
 							    section_flags(region->flags) });
-	netlink_entry_for_each(entry, &description.sections) section_add(layout, entry);
+	netlink_entry_for_each(entry, &description.sections)
+		section_add(layout, entry);
 	return true;
 }
 
@@ -118,8 +119,7 @@ static void module_symbols(struct kernel_source *kernel, u64 load, struct symbol
 
 	if (error_discard(netlink_symbols(source->client, load, &entries)))
 		return;
-	netlink_entry_for_each(entry, &entries)
-	{
+	netlink_entry_for_each(entry, &entries) {
 		struct table_symbol symbol = {
 			.address = entry->address,
 			.size = entry->size,
