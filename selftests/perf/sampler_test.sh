@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The perf sampler's losses, clock, privileges and CPUs.
+# targets: host x86_64-6.1 x86_64-new
 # shellcheck source-path=SCRIPTDIR disable=SC2016
 . "$(dirname "$0")/perf.sh"
 
