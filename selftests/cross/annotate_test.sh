@@ -3,6 +3,7 @@
 # Disassembles what e2e/annotate_test.sh left in $KPROFX_ARTIFACTS/annotate, and holds it against
 # binutils; objdump.awk has the rules. Arguments name further files, such as a vmlinux.
 # $FUNCTIONS says how many functions of each file to take.
+# targets: x86_64-6.1 arm64-6.12 s390x-6.1 riscv64-6.12
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/../lib/ktap.sh"
 

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Searches the exports of a real capture, which e2e/annotate_test.sh left with the guest's kallsyms,
 # for kernel addresses.
+# targets: x86_64-6.1 arm64-6.12 s390x-6.1 riscv64-6.12
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/../lib/ktap.sh"
 

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A capture from another machine, since shut down, gives the very reports that it gave there.
 # $KPROFX_ARTIFACTS/portable holds NAME.data and its reports, NAME.VIEW.FORMAT.
+# targets: *-6.1 arm64-6.12
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/../lib/ktap.sh"
 

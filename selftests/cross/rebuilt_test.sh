@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A module was rebuilt with one loop made slower, and with code inserted above it. The captures
 # alone must show which function, line and block that was. Those called "text" kept its source.
+# targets: *-6.1 riscv64-6.12
 # shellcheck source-path=SCRIPTDIR disable=SC2317
 . "$(dirname "$0")/../lib/ktap.sh"
 . "$SELFTESTS/lib/diff.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A capture keeps the code of modules that have left, and the names of what that code calls.
 # Disassembly takes place on the host: see cross/annotate_test.sh.
+# targets: x86_64-6.1 arm64-6.12 s390x-6.1 riscv64-6.12
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/e2e.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The distribution's own modules at their real work, recorded with the default settings.
+# targets: *-6.1 arm64-6.12
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/e2e.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A stopped recorder and a tiny ring: every sample is accounted for, and layouts are not lost.
+# targets: x86_64-6.1
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/e2e.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Records a module before and after it is made slower. cross/rebuilt_test.sh compares the captures.
+# targets: *-6.1 riscv64-6.12
 # shellcheck source-path=SCRIPTDIR disable=SC2317
 . "$(dirname "$0")/e2e.sh"
 

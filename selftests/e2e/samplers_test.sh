@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The perf sampler on the module rows, with the module's sampler beside it.
+# targets: *-6.1 x86_64-new
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/e2e.sh"
 

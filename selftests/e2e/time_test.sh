@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The recorder is late, lives in other namespaces, or comes and goes during a long init.
+# targets: *-6.1 x86_64-new
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/e2e.sh"
 

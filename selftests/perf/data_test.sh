@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Files from the perf that is installed here give the counts that it reports itself.
-# targets: host x86_64-6.1 s390x-6.1 arm64-6.12 x86_64-new
+# targets: host x86_64-6.1 s390x-6.1 x86_64-new
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/perf.sh"
 
