@@ -37,8 +37,9 @@ counts_are_perfs() {
 plain() {
 	record plain.data
 	counts_are_perfs plain.data
+	# An interrupt may take a sample into a module.
 	holds plain.data header ".[0] | .arch == \"$(uname -m)\" and .kernel == \"$(uname -r)\" and
-		.sampler == \"perf.data\" and .lost == 0 and .warnings == []"
+		.sampler == \"perf.data\" and .lost == 0 and (.warnings | all(contains(\"in modules\")))"
 }
 
 # With -z or a pipe, perf lists no build IDs unless it is told to.

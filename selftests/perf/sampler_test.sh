@@ -17,7 +17,7 @@ kernel_chains() {
 	"${RECORD[@]}" -o kernel.data -e task-clock:u -- ./work 150
 	work_is_named kernel.data
 	holds kernel.data samples 'map(select(.object == "vmlinux")) | length >= 50 and
-		all(.event == "cpu-clock") and
+		all(.event == "cpu-clock") and (map(.symbol | values) | length) >= 50 and
 		(map(select(.stack[-1].object // "" | startswith("libc"))) | length) >= 50'
 	holds kernel.data header '.[0].events | all(.samples >= 100 and .enabled_ns == .running_ns)'
 }
