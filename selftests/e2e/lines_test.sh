@@ -7,7 +7,7 @@
 # record NAME FILE: the file's name is kept off the command line, where the recorder would see it.
 record() {
 	# shellcheck disable=SC2016
-	must env FILE="$2" kprofx-rec -o "$1.data" -- \
+	must env FILE="$2" kprofx-rec -e cpu-clock -o "$1.data" -- \
 		bash -ec '. witness.sh; insmod "$FILE"; trigger kpx_one work; rmmod kpx_one'
 }
 

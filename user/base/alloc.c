@@ -62,13 +62,7 @@ char *xvasprintf(const char *format, va_list args)
 
 char *xasprintf(const char *format, ...)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
-	return text;
+	return formatted(format);
 }
 
 void *arena_alloc(struct arena *arena, size_t size)

@@ -23,6 +23,17 @@ NEVER_NULL char *xstrndup(const char *text, size_t limit);
 NEVER_NULL PRINTF(1, 2) char *xasprintf(const char *format, ...);
 NEVER_NULL PRINTF(1, 0) char *xvasprintf(const char *format, va_list args);
 
+/* The text of the calling function's own format and arguments, to be freed. */
+#define formatted(format)                          \
+	({                                         \
+		va_list args_;                     \
+		char *text_;                       \
+		va_start(args_, format);           \
+		text_ = xvasprintf(format, args_); \
+		va_end(args_);                     \
+		text_;                             \
+	})
+
 #define CLEANUP(function) __attribute__((cleanup(function)))
 
 /* Defines destroy_p(), so that CLEANUP(destroy_p) calls destroy() on a pointer that is not NULL. */

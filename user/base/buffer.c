@@ -3,11 +3,7 @@
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	buffer_puts(buffer, text);
 }

@@ -4,17 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-/* The text of the calling function's own format and arguments. */
-#define formatted(format)                          \
-	({                                         \
-		va_list args_;                     \
-		char *text_;                       \
-		va_start(args_, format);           \
-		text_ = xvasprintf(format, args_); \
-		va_end(args_);                     \
-		text_;                             \
-	})
-
 struct error *error_new(int code, const char *format, ...)
 {
 	struct error *error = xcalloc(1, sizeof(*error));

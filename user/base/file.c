@@ -46,12 +46,8 @@ struct error *file_read(const char *path, size_t limit, struct buffer *content)
 char *file_read_line(const char *path_format, ...)
 {
 	AUTO_BUFFER content = {};
-	AUTO_FREE char *path = NULL;
-	va_list args;
+	AUTO_FREE char *path = formatted(path_format);
 
-	va_start(args, path_format);
-	path = xvasprintf(path_format, args);
-	va_end(args);
 	if (error_discard(file_read(path, READ_STEP, &content)))
 		return NULL;
 	return xstrndup((char *)content.at, strcspn((char *)content.at, "\n"));

@@ -159,12 +159,8 @@ u32 writer_define(struct writer *writer, enum record_type type, const void *reco
 void writer_warn(struct writer *writer, const char *format, ...)
 {
 	size_t known = writer->warnings.items.len;
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	if (known <= WARNINGS_MAX && intern_string(&writer->warnings, text) > known)
 		writer_define(writer, RECORD_WARNING,
 			      &(struct warning){ known < WARNINGS_MAX ?

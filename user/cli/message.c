@@ -17,14 +17,11 @@ void message_progress(const char *format, ...)
 {
 	AUTO_FREE char *text = NULL;
 	struct winsize terminal;
-	va_list args;
 
 	/* A job in the background has no claim to the terminal. */
 	if (tcgetpgrp(STDERR_FILENO) != getpgrp() || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal))
 		return;
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
+	text = formatted(format);
 	if (strlen(text) >= terminal.ws_col)
 		return;
 	fprintf(stderr, "\0337" WIPE_REST_OF_LINE "\033[%zuG%s\0338",
@@ -34,13 +31,9 @@ void message_progress(const char *format, ...)
 
 void message_print(const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *text = formatted(format);
 	AUTO_BUFFER plain = {};
-	va_list args;
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	text_escape(&plain, text);
 	fprintf(stderr, "%s%s: %s\n", progress_shown ? WIPE_REST_OF_LINE : "",
 		program_invocation_short_name, (char *)plain.at);

@@ -16,11 +16,7 @@ void batch_loss(struct batch *batch, struct loss_input loss)
 
 void batch_warn(struct batch *batch, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	memcpy(batch_add(batch, INPUT_WARNING, 0, strlen(text) + 1), text, strlen(text) + 1);
 }

@@ -8,12 +8,8 @@
 
 static PRINTF(2, 3) const char *make_label(struct profile *profile, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	return profile_string(profile, text);
 }
 

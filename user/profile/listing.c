@@ -16,12 +16,8 @@ struct builder {
 
 static PRINTF(2, 3) const char *keep(struct listing *listing, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	return arena_strdup(&listing->strings, text);
 }
 

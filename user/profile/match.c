@@ -31,12 +31,8 @@ struct members {
 
 static PRINTF(2, 3) const char *keep_printf(struct matching *matching, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	return intern_data(&matching->strings, intern_string(&matching->strings, text));
 }
 

@@ -111,14 +111,10 @@ static bool try_under(struct search *search, int root, const char *path, struct 
 
 static PRINTF(2, 3) bool try_path(struct search *search, const char *format, ...)
 {
-	AUTO_FREE char *path = NULL;
+	AUTO_FREE char *path = formatted(format);
 	struct build_id id = {};
-	va_list args;
 	bool done;
 
-	va_start(args, format);
-	path = xvasprintf(format, args);
-	va_end(args);
 	done = try_under(search, AT_FDCWD, path, &id) ||
 	       (search->query->root >= 0 && try_under(search, search->query->root, path, &id));
 	if (!id.size)

@@ -20,13 +20,9 @@ static size_t page_width(const struct page *page)
 void page_put(struct page *page, enum style style, const char *format, ...)
 {
 	size_t width = page_width(page), size = 0;
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *text = formatted(format);
 	AUTO_BUFFER plain = {};
-	va_list args;
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	text_escape(&plain, text);
 	for (; size < plain.len; size++) {
 		bool starts_character = (plain.at[size] & 0xc0) != 0x80;

@@ -90,13 +90,10 @@ void output_line(struct output *output, enum style style, const char *format, ..
 {
 	AUTO_FREE char *text = NULL;
 	AUTO_BUFFER plain = {};
-	va_list args;
 
 	if (output->format != FORMAT_TEXT)
 		return;
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
+	text = formatted(format);
 	text_escape(&plain, text);
 	for (const char *rest = (char *)plain.at; *rest; rest += *rest == ' ') {
 		size_t length = first_line_length(rest, output->width);

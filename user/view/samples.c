@@ -102,13 +102,9 @@ static void put_row(struct listing *listing, const struct input *input, const st
 
 static PRINTF(3, 4) void draft(struct listing *listing, enum style style, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *text = formatted(format);
 	AUTO_BUFFER plain = {};
-	va_list args;
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	text_escape(&plain, text);
 	output_paint(listing->output, &listing->scratch, style, plain.at, plain.len);
 }

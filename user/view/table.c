@@ -338,13 +338,10 @@ void cell_name(struct table *table, const char *name)
 void cell_printf(struct table *table, const char *format, ...)
 {
 	AUTO_FREE char *text = NULL;
-	va_list args;
 
 	if (skip_absent(table))
 		return;
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
+	text = formatted(format);
 	cell_text(table, text);
 }
 

@@ -81,12 +81,8 @@ void report_free(struct report *report)
 
 void report_note(struct report *report, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	if (report->notes_inline)
 		output_line(report->output, STYLE_NOTE, "Note: %s.", text);
 	else
