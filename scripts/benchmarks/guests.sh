@@ -5,7 +5,7 @@
 for target in x86_64-6.1 arm64-6.1; do
 	mkdir -p "$WORK/$target"
 	cp "$SOURCES/guest-cost" "$WORK/$target"
-	scripts/vm build $target >/dev/null
+	scripts/vm build $target &>"$WORK/errors" || die "the build failed: $(tail -n 1 "$WORK/errors")"
 	scripts/vm run $target --no-build --icount --timeout 3600 --dir "$WORK/$target" -- \
 		./guest-cost >"$WORK/$target/figures"
 	{

@@ -10,7 +10,7 @@ KEPT=${KPROFX_ARTIFACTS:-$SCRATCH}/annotate
 
 # record NAME [KALLSYMS_COPY]: XFS at work, from its load to its unload.
 record() {
-	kprofx-rec -F 2000 -o "$1.data" -- annotate-workload "${@:2}" && cp "$1.data" "$KEPT/"
+	kprofx-rec -e cpu-clock -F 2000 -o "$1.data" -- annotate-workload "${@:2}" && cp "$1.data" "$KEPT/"
 }
 
 # The files that the host compares with binutils.
@@ -49,7 +49,7 @@ ktap_check "XFS ran, at two addresses" eval "
 	fails equal \$(query first modules 'select(.name == \"xfs\") | .text') \
 		\$(query second modules 'select(.name == \"xfs\") | .text')"
 
-if kprofx-rec -q -o stub.data -- bash -c \
+if kprofx-rec -q -e cpu-clock -o stub.data -- bash -c \
 	'echo 1 >/sys/module/kpx_odd/parameters/stub' 2>/dev/null; then
 	cp stub.data "$KEPT/"
 	ktap_check "M8 a stub has its target's name" holds stub functions \
