@@ -15,6 +15,10 @@
 #define KNOWN_STACKS_MAX (1 << 21)
 #define WARNINGS_MAX 100
 
+struct chain_link {
+	u32 location, stack;
+};
+
 struct writer {
 	int fd;
 	struct error *error;
@@ -29,6 +33,7 @@ struct writer {
 	u32 previous_id[RECORD_TYPES]; /* in the pending chunk of records */
 	VEC(u64) intervals_ns; /* by event ID */
 	struct map known_stacks;
+	VEC(struct chain_link) last_chain; /* outermost first */
 	struct intern warnings;
 };
 
@@ -67,6 +72,7 @@ void writer_restart(struct writer *writer, int fd)
 	writer->samples_before = writer->samples_written;
 	memset(writer->last_id, 0, sizeof(writer->last_id));
 	map_free(&writer->known_stacks);
+	writer->last_chain.len = 0;
 	capture_begin(writer, fd);
 	/* Their causes are announced once, and last. */
 	vec_for_each(warning, &warnings.items)
@@ -85,6 +91,7 @@ void writer_destroy(struct writer *writer)
 	sample_encoder_reset(&writer->sample_encoder);
 	vec_free(&writer->intervals_ns);
 	map_free(&writer->known_stacks);
+	vec_free(&writer->last_chain);
 	intern_free(&writer->warnings);
 	free(writer);
 }
@@ -192,17 +199,27 @@ static u32 stack_define(struct writer *writer, u32 callers, u32 location)
 
 u32 writer_stack(struct writer *writer, const u32 *locations, size_t depth)
 {
-	u32 stack = 0;
+	size_t left = min(depth, (size_t)CAPTURE_DEPTH_MAX), shared = 0;
+	typeof(writer->last_chain) *last = &writer->last_chain;
+	u32 stack;
 
 	if (writer->known_stacks.len >= KNOWN_STACKS_MAX)
 		map_free(&writer->known_stacks);
-	for (size_t i = min(depth, (size_t)CAPTURE_DEPTH_MAX); i--;) {
+	/* Outer frames seldom change from one sample to the next, and a look-up misses the cache. */
+	while (left && shared < last->len && last->at[shared].location == locations[left - 1]) {
+		shared++;
+		left--;
+	}
+	last->len = shared;
+	stack = shared ? vec_last(last)->stack : 0;
+	while (left--) {
 		struct map_entry *known =
-			map_insert(&writer->known_stacks, map_key_pair(stack, locations[i]));
+			map_insert(&writer->known_stacks, map_key_pair(stack, locations[left]));
 
 		if (!known->value)
-			known->value = stack_define(writer, stack, locations[i]);
+			known->value = stack_define(writer, stack, locations[left]);
 		stack = known->value;
+		vec_push(last, (struct chain_link){ locations[left], stack });
 	}
 	return stack;
 }
