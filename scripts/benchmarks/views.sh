@@ -70,3 +70,19 @@ done <<'END'
 --html FILE
 --pprof FILE
 END
+
+record_together large 14.4 20000 fp
+kprofx-report -i "$WORK/large.kprofx" --html "$WORK/page.html" 2>/dev/null
+(
+	# shellcheck source=selftests/views/browser.sh
+	. selftests/views/browser.sh
+	cd "$WORK" || exit
+	rm -rf browser.*
+	browser_start
+	browser_open page.html
+	echo "The page of $(samples_in large.kprofx) samples is drawn after $(browser_eval \
+		'new Promise(resolve => new PerformanceObserver(marks =>
+			resolve(Math.round(marks.getEntries()[0].startTime))
+		).observe({type: "mark", buffered: true}))') ms."
+	browser_stop
+)

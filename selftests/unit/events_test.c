@@ -183,6 +183,22 @@ static void no_kind_of_core_is_left_out_silently(void)
 	CHECK_EQ(warnings, 2);
 }
 
+/* The codes are those of Intel's manual for Skylake, which main() has libpfm4 assume. */
+static void a_cpus_own_names_are_known(void)
+{
+	AUTO_EVENTS events = {};
+
+#ifndef __x86_64__
+	SKIP("libpfm4 knows only its own architecture's CPUs");
+#endif
+	REQUIRE(CHECK_OK(
+		events_parse("mem_load_retired.l1_miss,BR_MISP_RETIRED:CONDITIONAL:u", &events)));
+	REQUIRE(CHECK_EQ(events.len, 2));
+	CHECK_EQ(events.at[0].config & 0xffff, 0x08d1);
+	CHECK_EQ(events.at[1].config & 0xffff, 0x01c5);
+	CHECK(!events.at[0].exclude_kernel && events.at[1].exclude_kernel);
+}
+
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *position)
 {
 	return remove(path);
@@ -194,10 +210,12 @@ int main(void)
 
 	if (!mkdtemp(devices))
 		return EXIT_FAILURE;
-	status = KTAP_RUN(KTAP_TEST(spellings_give_one_event), KTAP_TEST(listed_names_parse_back),
-			  KTAP_TEST(lists_and_rates), KTAP_TEST(mistakes_are_explained),
-			  KTAP_TEST(terms_follow_the_pmus_format),
-			  KTAP_TEST(no_kind_of_core_is_left_out_silently));
+	setenv("LIBPFM_FORCE_PMU", "skl", true);
+	status =
+		KTAP_RUN(KTAP_TEST(a_cpus_own_names_are_known), KTAP_TEST(spellings_give_one_event),
+			 KTAP_TEST(listed_names_parse_back), KTAP_TEST(lists_and_rates),
+			 KTAP_TEST(mistakes_are_explained), KTAP_TEST(terms_follow_the_pmus_format),
+			 KTAP_TEST(no_kind_of_core_is_left_out_silently));
 	nftw(devices, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 	return status;
 }
