@@ -34,11 +34,19 @@ odd_symbols() {
 	never_wrong perf 'S[12]/*'
 }
 
+# kallsyms alone knows no sizes, and so no gaps between functions.
+odd_symbols_without_file() {
+	mkdir empty
+	(cd empty && kprofx-rec -q -o ../bare.data --sampler=perf -e cpu-clock -- scenario symbols)
+	capture_judge bare
+	never_wrong bare 'S[12]/*'
+	holds bare header '.[0].warnings | any(test("kpx_odd.*--debug-dir"))'
+}
+
 witness_start
-ktap_plan 8
-# Without a module's file, the perf sampler has only kallsyms, which knows no sizes and so no gaps.
+ktap_plan 9
 mkdir debug
-cp "$TEST_MODULES/kpx_odd.ko" debug/
+cp "$TEST_MODULES"/kpx_{odd,places}.ko debug/
 must test_module_load kpx_places
 must test_module_load kpx_odd
 must kprofx-rec -o perf.data --sampler=perf -e cpu-clock --debug-dir debug -- sh -ec '
@@ -54,6 +62,7 @@ ktap_check "no sample or frame anywhere has a wrong name" eval \
 ktap_check "the core kernel agrees with kallsyms" named perf kallsyms/vmlinux 100
 ktap_check "modules that were there first are named" each named perf M2/kpx_places "${RESIDENT[@]}"
 ktap_check "odd symbols are right or unknown" odd_symbols
+ktap_check "and without the module's file too" odd_symbols_without_file
 ktap_check "modules that come and go are right or unknown" passing_modules
 ktap_check "the samplers agree" samplers_agree
 ktap_check "a timer is never taken for multiplexed" holds perf header \

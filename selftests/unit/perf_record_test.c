@@ -219,6 +219,7 @@ static void text_events_round_trip(void)
 		/* What other listeners add on some kernels. */
 		for (u64 stale = ktap_random(4); stale; stale--)
 			put(&out, ktap_random(0), 8);
+		record_end(&out, 0);
 
 		REQUIRE(parse(&out, &truth, &record));
 		CHECK(record.ksymbol.start == truth.ip && record.ksymbol.size == 300);

@@ -137,6 +137,11 @@ static void load_fetch_symbols(struct module_load *load)
 	/* kallsyms has no sizes, and the file's symbols outrank its bare labels. */
 	if (!has_sizes && load->file)
 		module_file_add_symbols(load->file, &load->layout, &load->symbols);
+	if (!load->symbols.symbols.len && !load->file && load->context->options.live)
+		writer_warn(
+			load->context->writer,
+			"the functions of %s are not known without its .ko; record with --debug-dir",
+			load->object.name);
 	symbol_table_seal(&load->symbols);
 	load->has_symbols = true;
 	writer_redefine(load->context->writer, RECORD_OBJECT, load->id, &load->object);

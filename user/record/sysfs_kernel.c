@@ -213,7 +213,11 @@ static void module_symbols(struct kernel_source *source, u64 load, struct symbol
 {
 	const struct sysfs_module *module = module_numbered(kernel_of(source), load);
 
-	if (!module)
+	/*
+	 * kallsyms has no sizes. The kernel's own modules give every function a symbol, as the core
+	 * does. Any other may be stripped, and a function would seem to run on through its neighbours.
+	 */
+	if (!module || module->out_of_tree)
 		return;
 	vec_for_each(entry, &module->symbols)
 		symbol_table_add(table, &(struct table_symbol){ .address = entry->address,

@@ -95,7 +95,7 @@ static int section_compare(const void *a, const void *b)
 enum sysfs_module_status sysfs_module_read(struct sysfs_module *module, const char *name, u64 inode,
 					   const char *listing)
 {
-	AUTO_FREE char *note = NULL;
+	AUTO_FREE char *note = NULL, *taint = NULL;
 
 	*module = (struct sysfs_module){ .inode = inode };
 	snprintf(module->layout.name, sizeof(module->layout.name), "%s", name);
@@ -114,6 +114,8 @@ enum sysfs_module_status sysfs_module_read(struct sysfs_module *module, const ch
 
 	read_sections(module);
 	vec_sort(&module->layout.sections, section_compare);
+	taint = file_read_line(SYSFS_MODULE_DIR "/%s/taint", name);
+	module->out_of_tree = !taint || strchr(taint, 'O');
 	module->exit_is_init = !has_file(module, "refcnt");
 	/* At unload the notes go first, so if they are still there no section was missed. */
 	if (module->layout.sections.len && sysfs_module_is_loaded(module) &&

@@ -15,6 +15,7 @@ struct sysfs_module {
 	u64 inode;
 	struct module_layout layout; /* without regions */
 	bool exit_is_init; /* the kernel cannot unload, and frees exit code with init code */
+	bool out_of_tree;
 	bool in_init; /* when it was last looked at */
 	bool has_symbols;
 	VEC(struct kallsyms_entry) symbols; /* their names are in the layout's arena */

@@ -11,8 +11,7 @@
 #define HOTTEST_SHOWN 3
 #define LANES_MAX 4
 
-/* The columns that text may take, which leaves room for the mark of a line that was cut. */
-static size_t page_width(const struct page *page)
+size_t page_width(const struct page *page)
 {
 	return page->output->width ? page->output->width - 1 : SIZE_MAX;
 }

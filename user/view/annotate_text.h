@@ -12,6 +12,9 @@ struct page {
 	const struct source_frame *outer, *inner; /* the source lines that were shown last */
 };
 
+/* The columns that text may take, which leaves room for the mark of a line that was cut. */
+size_t page_width(const struct page *page);
+
 /* Adds to the line, escaped. On a terminal, what does not fit is cut off. */
 PRINTF(3, 4) void page_put(struct page *page, enum style style, const char *format, ...);
 void page_pad(struct page *page, size_t column);

@@ -107,7 +107,7 @@ static void write_news(const struct top *top, struct page *page)
 		struct figure moment = top_moment(top, when_ns);
 
 		if (i && page->column + strlen(moment.text) + strlen(name) + strlen(state) + 5 >
-				 page->output->width)
+				 page_width(page))
 			break;
 		page_put(page, STYLE_FAINT, "%s%s ", i ? "   " : "", moment.text);
 		page_put(page, STYLE_MODULE, "%s", name);
@@ -148,7 +148,7 @@ static void write_notes(const struct top *top, struct output *output, size_t lin
 /* Hints that do not fit are left out from the end. */
 static void put_hint(struct page *page, const char *key, const char *meaning)
 {
-	if (page->column + strlen(key) + strlen(meaning) + 2 > page->output->width)
+	if (page->column + strlen(key) + strlen(meaning) + 2 > page_width(page))
 		return;
 	page_put(page, STYLE_STRONG, " %s", key);
 	page_put(page, STYLE_PLAIN, " %s ", meaning);

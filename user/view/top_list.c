@@ -245,7 +245,7 @@ static void put_titles(const struct top *top, struct page *page, int object_widt
 static void put_row(const struct top *top, struct page *page, const struct top_row *row,
 		    size_t object_width)
 {
-	size_t width = page->output->width;
+	size_t width = page_width(page);
 
 	put_share(top, page, row->figures.self);
 	put_share(top, page, row->figures.total);
