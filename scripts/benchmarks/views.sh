@@ -8,10 +8,11 @@ inputs=$WORK/inputs
 
 if [[ ! -e $inputs/processes ]]; then
 	mkdir -p "$inputs"
-	scripts/vm run x86_64-6.1 --dir "$inputs" -- bash -c '
+	scripts/vm run x86_64-6.1 --dir "$inputs" -- bash -ec '
 		kprofx-rec -q -o small -- modprobe raid6_pq
-		truncate -s 400M /tmp/disk && mkfs.xfs -q /tmp/disk && mount -o loop /tmp/disk /mnt
-		kprofx-rec -q -o kernel -a -F 8000 -- sh -c "cp -a /usr /mnt; sync; rm -r /mnt/usr"
+		mkdir /mnt && truncate -s 400M /tmp/disk
+		mkfs.xfs -q /tmp/disk && mount -o loop /tmp/disk /mnt
+		kprofx-rec -q -o kernel -a -F 8000 -- sh -c "cp -a /usr/bin /usr/share /mnt; sync; rm -r /mnt/*"
 		umount /mnt' >/dev/null
 	kprofx-rec -q --sampler=perf -o "$inputs/c++" -g -F 10000 -- \
 		g++ -O2 -x c++ -S -o /dev/null - <<<'#include <regex>
@@ -20,12 +21,11 @@ if [[ ! -e $inputs/processes ]]; then
 		bash -c 'for ((i = 0; i < 10000; i++)); do /bin/true; done'
 fi
 
-# The hottest function outside the kernel, whose code is not in a capture.
-declare -A hottest=()
+declare -A hottest=() objects=([small]=raid6_pq [kernel]=xfs [c++]=cc1plus [processes]=bash)
 counts=()
 for input in "${INPUTS[@]}"; do
-	hottest[$input]=$(kprofx-report -i "$inputs/$input" --format=json 2>/dev/null |
-		jq -rs 'map(select(.symbol and .object != "vmlinux"))[0] | "\(.object):\(.symbol)"')
+	hottest[$input]=$(kprofx-report -i "$inputs/$input" --object "${objects[$input]}" --format=json \
+		2>/dev/null | jq -rs 'map(select(.symbol))[0] | "\(.object):\(.symbol)"')
 	counts+=("$(samples_in "$inputs/$input")")
 done
 
