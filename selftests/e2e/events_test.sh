@@ -27,6 +27,10 @@ cycles_come_from_pmu() {
 	event_is_named cycles
 	holds several header '.[0].sampler == "module"'
 	((interrupts_after - interrupts_before >= $(wc -l <cycles.samples.json)))
+	[[ $HOSTTYPE == aarch64 ]] || return 0
+	kprofx-rec -q -o own.data --sampler=module -c 1000000 \
+		-e "$(basename /sys/bus/event_source/devices/armv8*)/cpu_cycles/" -- scenario late
+	holds own header '.[0].samples > 0'
 }
 
 events_are_listed() {

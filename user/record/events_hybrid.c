@@ -118,6 +118,9 @@ void events_split(const struct event_specs *events, const char *devices,
 	vec_for_each(spec, events) {
 		struct event_part whole = { spec - events->at, spec->type, spec->config };
 
+		/* kprofx.ko cannot tell Arm's PMU for a core's before Linux 6.6, but this is the same. */
+		if (pmus.len == 1 && spec->type == pmus.at[0].type)
+			whole.type = PERF_TYPE_RAW;
 		if (pmus.len > 1 && spec->type != PERF_TYPE_SOFTWARE) {
 			if (event_split(spec->name, whole, &pmus, can_sample, parts))
 				continue;
