@@ -16,10 +16,15 @@ record() {
 }
 
 # Sums "OBJECT SYMBOL COUNT" lines. perf may choose another alias, so kernel names become addresses.
+# Padding and the linker's labels are functions to perf, and count only as another name for one.
 by_function() {
-	awk 'FILENAME == "kallsyms" { if (!($3 in address)) address[$3] = $1; next }
+	awk 'FILENAME == "kallsyms" {
+			if (!($3 in address)) address[$3] = "" $1
+			if ($3 !~ /^(__pfx_.*|__cfi_.*|_.*_text_(start|end)|_s?text)$/) is_function["" $1]
+			next
+		}
 		$1 == "work" && $2 ~ /^(first|second|in_kernel|outer)$/ { sum[$2] += $3 }
-		$1 == "vmlinux" && $2 in address { sum[address[$2]] += $3 }
+		$1 == "vmlinux" && $2 in address && address[$2] in is_function { sum[address[$2]] += $3 }
 		{ all += $3 }
 		END { for (name in sum) print name, sum[name]; print "all", all }' kallsyms - | sort
 }
@@ -90,8 +95,7 @@ unsupported() {
 	refuses 1 "perf stat" kprofx-report -i stat.data
 }
 
-# Padding and the linker's labels are functions to perf, and no names here.
-grep -Ev ' (__pfx_.*|__cfi_.*|_.*_text_(start|end))$|\]$' /proc/kallsyms >kallsyms
+grep -v '\]$' /proc/kallsyms >kallsyms
 ktap_plan 8
 ktap_check "counts equal perf report's" plain
 ktap_check "two events, compressed, with frame pointers" compressed_with_chains
