@@ -186,8 +186,7 @@ static void history_feed(struct ingest *ingest, size_t late)
 
 			batch_for_each(input, &world.streams[stream])
 				if (input->time_ns >= read_until[stream] && input->time_ns < until)
-					memcpy(vec_extend(&batch, input->size), input,
-					       input->size * sizeof(u64));
+					batch_append(&batch, input);
 			read_until[stream] = max(read_until[stream], until);
 		}
 		ingest_batch(ingest, &batch, watermark);

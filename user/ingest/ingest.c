@@ -139,7 +139,7 @@ void ingest_batch(struct ingest *ingest, struct batch *batch, u64 watermark_ns)
 		if (input->time_ns < watermark_ns || watermark_ns == ~0ULL)
 			input_apply(ingest, input);
 		else
-			memcpy(vec_extend(&waiting, input->size), input, input->size * sizeof(u64));
+			batch_append(&waiting, input);
 	}
 	ingest->next_waiting = ingest->waiting;
 	ingest->next_waiting.len = 0;

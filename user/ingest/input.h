@@ -152,6 +152,12 @@ static inline void *batch_add(struct batch *batch, enum input_kind kind, u64 tim
 /* Appends the inputs of @from, and leaves that empty. */
 void batch_move(struct batch *batch, struct batch *from);
 
+/* @input must be another batch's. */
+static inline void batch_append(struct batch *batch, const struct input *input)
+{
+	memcpy(vec_extend(batch, input->size), input, input->size * sizeof(u64));
+}
+
 /* These have no time, and so apply at once. A loss of nothing is left out. */
 void batch_loss(struct batch *batch, struct loss_input loss);
 PRINTF(2, 3) void batch_warn(struct batch *batch, const char *format, ...);

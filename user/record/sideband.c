@@ -174,7 +174,7 @@ static void hand_over(struct sideband *sideband, u64 gap_start_ns, struct batch 
 {
 	batch_for_each(input, &sideband->pending)
 		if (!is_in_doubt(input, gap_start_ns, sideband->gap_end_ns))
-			memcpy(vec_extend(batch, input->size), input, input->size * sizeof(u64));
+			batch_append(batch, input);
 	sideband->pending.len = 0;
 }
 
